@@ -1,0 +1,1 @@
+"""Hand out exercises and grade a class."""

@@ -1,0 +1,1 @@
+"""What the notebooks use: checks, hints, widgets and pictures."""

@@ -1,0 +1,1 @@
+"""Measure what a memory keeps."""

@@ -1,0 +1,1 @@
+"""Histories: append-only logs of messages, which memories are views of."""

@@ -1,0 +1,1 @@
+"""Language models: a prompt goes in, text comes out, and nothing is remembered."""

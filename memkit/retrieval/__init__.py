@@ -1,0 +1,1 @@
+"""Finding stored text by its meaning or by its words."""

@@ -1,0 +1,149 @@
+"""Generates `exercises/` from `solutions/`, and never overwrites a learner's work unasked."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from memkit.course.exercise import TASKS_FOLDER, Exercise, load_exercise
+from memkit.course.ownership import holds_code
+from memkit.course.stamp import checks_named, fingerprint, is_edited, make_stamp, read_stamp
+from memkit.course.stubs import regions, with_stubs
+
+SOLUTION_ONLY = "solution-only"
+
+
+@dataclass(frozen=True)
+class Built:
+    """What became of one generated file. `ok` is false if it still needs attention."""
+
+    path: Path
+    state: str  # "current", "written", "missing", "stale" or "edited"
+    message: str
+    ok: bool
+
+
+def build_exercises(root: Path | str, check: bool = False, force: bool = False) -> list[Built]:
+    """Bring `root/exercises` up to date with the notebooks in `root/solutions`.
+
+    `check` only reports. `force` also replaces edited copies, and keeps a backup of each.
+    """
+    root = Path(root)
+    solutions = sorted((root / "solutions").glob("[!.]*.ipynb"))
+    if not solutions:
+        raise ValueError(
+            f"There are no notebooks in {root / 'solutions'}. Is this the right folder?"
+        )
+    return [built for path in solutions for built in _build(path, root / "exercises", check, force)]
+
+
+def make_exercise(solution: NotebookNode, exercise: Exercise) -> NotebookNode:
+    """Return the exercise notebook for a solution: stubs for answers, and no outputs."""
+    notebook = deepcopy(solution)
+    notebook.cells = []
+    answers = [task.answer for task in exercise.tasks.values()]
+    for number, cell in enumerate(deepcopy(solution.cells), 1):
+        tags = cell.metadata.get("tags", [])
+        if SOLUTION_ONLY in tags:
+            continue
+        try:
+            if any("solution" in tag.lower() for tag in tags):
+                raise ValueError(f"to keep a cell out of the exercise, tag it {SOLUTION_ONLY}")
+            if cell.cell_type == "code":
+                cell.update(source=with_stubs(cell.source, answers), outputs=[])
+                cell.execution_count = None
+            elif any(regions(cell.source)):
+                raise ValueError(f"markers work in code cells only: tag this one {SOLUTION_ONLY}")
+        except ValueError as error:
+            raise ValueError(f"cell {number}: {error}") from error
+        cell.metadata = {"tags": tags} if tags else {}
+        notebook.cells.append(cell)
+    for task in exercise.tasks.values():
+        if task.starter and not any(holds_code(c.source, task.starter) for c in notebook.cells):
+            raise ValueError(
+                f"no cell holds the starter of {task.id!r} as the checks file gives it"
+            )
+    notebook.metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+        "memkit": make_stamp(notebook, exercise.id),
+    }
+    return notebook
+
+
+def _build(source: Path, folder: Path, check: bool, force: bool) -> Iterator[Built]:
+    try:
+        solution = _read(source)
+        checks = checks_named(solution)
+        if checks is None:
+            raise ValueError('a code cell must name the checks, as in use_checks("my_checks.py")')
+        exercise = load_exercise(checks, source.parent)
+        notebook = make_exercise(solution, exercise)
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from error
+    target = folder / source.name
+    text = nbformat.writes(notebook) + "\n"
+    yield _update(target, text.encode("utf-8"), *_compare(target, notebook), check, force)
+    if exercise.path.parent == source.parent.resolve() != TASKS_FOLDER:
+        # Students need an instructor's own checks beside their notebook.
+        target, content = folder / exercise.path.name, exercise.path.read_bytes()
+        stale = not target.exists() or target.read_bytes() != content
+        yield _update(target, content, stale, False, check, force)
+
+
+def _read(path: Path) -> NotebookNode:
+    try:
+        data: Any = json.loads(path.read_bytes())  # this copes with a byte order mark
+        notebook: NotebookNode = nbformat.reads(json.dumps(data), 4)
+        for cell in notebook.cells:
+            cell.source = cell.source.replace("\r\n", "\n")
+    except Exception as error:  # nbformat has many ways to fail
+        raise ValueError("this is not a notebook. Open it in JupyterLab and save it.") from error
+    return notebook
+
+
+def _compare(target: Path, wanted: NotebookNode) -> tuple[bool, bool]:
+    """Say whether the file is stale, and whether it may hold a learner's work."""
+    if not target.exists():
+        return True, False
+    try:
+        present = _read(target)
+    except ValueError:
+        return True, True
+    try:
+        stamp = read_stamp(present)
+    except ValueError as error:
+        raise ValueError(f"{target}: {error}") from error
+    edited = is_edited(present) and fingerprint(present) != fingerprint(wanted)
+    return stamp != wanted.metadata["memkit"], edited
+
+
+def _update(
+    target: Path, content: bytes, stale: bool, edited: bool, check: bool, force: bool
+) -> Built:
+    name = f"{target.parent.name}/{target.name}"
+    if edited and (check or not force):
+        news = " It is also out of date." if stale else ""
+        advice = "`memkit build --force` replaces it and keeps a backup."
+        return Built(target, "edited", f"{name} was edited, and is kept.{news} {advice}", not stale)
+    if not stale and not edited:
+        return Built(target, "current", f"{name} is up to date.", True)
+    if check:
+        state = "stale" if target.exists() else "missing"
+        return Built(target, state, f"{name} is {state}. Run `memkit build`.", False)
+    note = ""
+    if edited:
+        backups = (target.with_name(f"{target.name}.{number}.bak") for number in count(1))
+        backup = next(path for path in backups if not path.exists())
+        shutil.copy2(target, backup)
+        note = f" The edited copy is now {backup.name}."
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_bytes(content)
+    return Built(target, "written", f"{name} was written.{note}", True)

@@ -1,0 +1,143 @@
+"""What a check function works with: random inputs, the example in hand, and expectations."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pprint import pformat
+from random import Random
+from typing import Any, TypeVar
+
+from memkit.course.limits import Printed
+
+E = TypeVar("E", bound=Exception)
+
+_WORDS = (
+    "apple badger candle daisy ember fern garden harbour island jigsaw kettle lemon meadow "
+    "needle otter pebble quilt river saddle tulip umbrella violin walnut yarn zebra"
+)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known way to go wrong.
+
+    `label` is a short name for class statistics. `sign` is the value that this mistake gives,
+    or a function that says whether a value shows it. `cause` is what the learner is told.
+    """
+
+    label: str
+    sign: Any
+    cause: str
+
+    def explains(self, got: object) -> bool:
+        """Say whether `got` shows this mistake."""
+        try:
+            return bool(self.sign(got) if callable(self.sign) else got == self.sign)
+        except Exception:  # a wrong answer can be of any type
+            return False
+
+
+@dataclass
+class Wrong(BaseException):
+    """Ends a check with its verdict. It is no `Exception`, so that an answer can't swallow it."""
+
+    label: str
+    cause: str
+    expected: str = ""
+    got: str = ""
+
+
+class Trial:
+    """One run of a check. Draw every input from `trial.random`, and try small inputs first."""
+
+    def __init__(self, seed: int | str) -> None:
+        self.random = Random(seed)
+        self.lines: list[str] = []
+        self.known_errors: list[Mistake] = []
+        self.printed = Printed()
+
+    def words(self, count: int = 2) -> str:
+        """Return `count` random lower-case words, with spaces between them."""
+        return " ".join(self.random.choices(_WORDS.split(), k=count))
+
+    def example(self, *lines: str) -> None:
+        """Start a new example. `lines` are the code that the learner sees if it fails."""
+        self.lines = list(lines)
+        self.known_errors = []
+        self.printed.clear()
+
+    def then(self, *lines: str) -> None:
+        """Add further steps to the example in hand."""
+        self.lines += lines
+
+    def if_raises(self, kind: type[Exception], label: str, cause: str) -> None:
+        """Give the cause to report if the example in hand raises `kind`."""
+        self.known_errors.append(Mistake(label, lambda error: isinstance(error, kind), cause))
+
+    def expect(self, got: object, expected: object, *mistakes: Mistake, rule: str = "") -> None:
+        """End the check unless `got == expected`.
+
+        The learner is told the cause of the first of `mistakes` that fits, or else `rule`.
+        """
+        if Mistake("", lambda value: value == expected, "").explains(got):
+            return
+        other = Mistake("other", None, rule or "The result is not what the task asks for.")
+        known = (*mistakes, *_common_mistakes(got, expected, self.printed.text))
+        found = next((mistake for mistake in known if mistake.explains(got)), other)
+        if inspect.iscoroutine(got):
+            got.close()  # or Python warns that it was never awaited
+        raise Wrong(found.label, found.cause, _show(expected), _show(got))
+
+    def require(
+        self, holds: object, label: str, cause: str, *, expected: str = "", got: str = ""
+    ) -> None:
+        """End the check unless `holds` is true. `expected` and `got` are shown as written."""
+        if not holds:
+            raise Wrong(label, cause, expected, got)
+
+    def raises(self, kind: type[E], call: Callable[[], object], label: str, cause: str) -> E:
+        """Return the error of type `kind` that `call()` raises. If it returns, end the check."""
+        try:
+            got = call()
+        except NotImplementedError:
+            raise
+        except kind as error:
+            return error
+        raise Wrong(label, cause, f"an error: {kind.__name__}", f"no error, and {_show(got)}")
+
+
+def _show(value: object) -> str:
+    return pformat(value, width=88, sort_dicts=False)
+
+
+def _common_mistakes(got: object, expected: object, printed: str) -> list[Mistake]:
+    """The slips that any task can meet."""
+    return [
+        Mistake(
+            "print-for-return",
+            lambda value: value is None and printed,
+            "Your code printed something but returned `None`. `print` only shows a value: "
+            "`return` hands it to the caller.",
+        ),
+        Mistake(
+            "no-return", None, "Your code returned `None`. Does every path end with a `return`?"
+        ),
+        Mistake(
+            "not-awaited",
+            inspect.iscoroutine,
+            "A coroutine came back in place of its result. Look for a missing `await`, "
+            "or an `async def` that should be a plain `def`.",
+        ),
+        Mistake(
+            "type",
+            lambda value: not isinstance(value, type(expected)),
+            f"The result should be of type `{type(expected).__name__}`, "
+            f"and yours is of type `{type(got).__name__}`.",
+        ),
+        Mistake(
+            "spacing",
+            lambda value: "".join(value.split()) == "".join(str(expected).split()),
+            "The words are right, but the spaces or line breaks differ. "
+            "In the results shown, `\\n` is a line break.",
+        ),
+    ]

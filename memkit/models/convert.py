@@ -1,0 +1,171 @@
+"""Turn a Llama-style model's published weights into an 8-bit ONNX graph, without torch.
+
+Nothing here is about memory: the course can be read without this file.
+
+The graph reads some new tokens and the keys and values of the tokens before them. It returns
+a score for each possible next token, and the keys and values with the new ones added.
+"""
+
+import json
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import ml_dtypes  # noqa: F401  (importing it teaches numpy the bfloat16 type)
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+Array = NDArray[Any]
+
+BLOCK = 64  # this many weights share one scale
+ROWS_AT_ONCE = 4096  # bounds the memory that quantising takes
+ALIGNMENT = 65536  # a weight that starts on such a boundary can be memory-mapped on any system
+RUNTIME_OPS = "com.microsoft"  # the operators that onnxruntime adds to standard ONNX
+
+
+def convert(weights: Path, folder: Path) -> None:
+    """Write `model.onnx` and `weights.bin` into `folder`, which holds the `config.json`."""
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    with (folder / "weights.bin").open("wb") as data:
+        graph = _Llama(config, weights, data).build()
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(RUNTIME_OPS, 1)]
+    model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
+    (folder / "model.onnx").write_bytes(model.SerializeToString())
+
+
+def quantise(matrix: Array) -> tuple[Array, Array]:
+    """Return bytes and scales such that each block of a row is near `(bytes - 128) * scale`."""
+    blocks = matrix.astype(np.float32).reshape(len(matrix), -1, BLOCK)
+    largest = np.take_along_axis(blocks, np.abs(blocks).argmax(-1, keepdims=True), -1)
+    scales = np.where(largest == 0, 1, largest / -128)
+    return np.clip(np.rint(blocks / scales) + 128, 0, 255).astype(np.uint8), scales[..., 0]
+
+
+class _Graph:
+    """An ONNX graph under construction. Each method returns the name of the value it adds."""
+
+    def __init__(self, data: BinaryIO) -> None:
+        self.graph = helper.make_graph([], "language model", [], [])
+        self.data = data
+
+    def input(self, name: str, kind: int, shape: list[int | str]) -> str:
+        self.graph.input.append(helper.make_tensor_value_info(name, kind, shape))
+        return name
+
+    def output(self, name: str, shape: list[int | str]) -> str:
+        self.graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
+        return name
+
+    def op(self, kind: str, *inputs: str, outputs: list[str] | None = None, **settings: Any) -> str:
+        outputs = outputs or [f"{kind}_{len(self.graph.node)}"]
+        self.graph.node.append(helper.make_node(kind, inputs, outputs, **settings))
+        return outputs[0]
+
+    def constant(self, array: Array) -> str:
+        """Send an array straight to disk, so the whole model is never in memory."""
+        tensor = self.graph.initializer.add()
+        tensor.name = f"constant_{len(self.graph.initializer)}"
+        tensor.data_type = helper.np_dtype_to_tensor_dtype(array.dtype)
+        tensor.dims.extend(array.shape)
+        tensor.data_location = TensorProto.EXTERNAL
+        self.data.write(bytes(-self.data.tell() % ALIGNMENT))
+        place = {"location": "weights.bin", "offset": self.data.tell(), "length": array.nbytes}
+        for key, value in place.items():
+            tensor.external_data.add(key=key, value=str(value))
+        self.data.write(array.tobytes())
+        return str(tensor.name)
+
+    def linear(self, x: str, matrix: Array, outputs: list[str] | None = None) -> str:
+        """Multiply by a matrix that is stored in 8 bits."""
+        rows, columns = matrix.shape
+        parts = [quantise(matrix[at : at + ROWS_AT_ONCE]) for at in range(0, rows, ROWS_AT_ONCE)]
+        values, scales = (self.constant(np.concatenate(part)) for part in zip(*parts, strict=True))
+        return self.op(
+            "MatMulNBits",
+            x,
+            values,
+            scales,
+            outputs=outputs,
+            domain=RUNTIME_OPS,
+            N=rows,
+            K=columns,
+            bits=8,
+            block_size=BLOCK,
+            accuracy_level=4,  # multiply in 8 bits too
+        )
+
+
+class _Llama(_Graph):
+    """The Llama architecture, with one table for reading tokens and for scoring them."""
+
+    def __init__(self, config: dict[str, Any], weights: Path, data: BinaryIO) -> None:
+        super().__init__(data)
+        self.config = config
+        self.weights = weights
+        self.head_size = config["hidden_size"] // config["num_attention_heads"]
+        self.rotations = self.rotation_tables()
+
+    def build(self) -> onnx.GraphProto:
+        tokens = self.input("tokens", TensorProto.INT64, [1, "new"])
+        self.input("last_position", TensorProto.INT32, [1])
+        self.input("length", TensorProto.INT32, [])
+        scores = self.output("scores", [1, 1, self.config["vocab_size"]])
+
+        table = self.weight("embed_tokens")
+        x = self.op("Cast", self.op("Gather", self.constant(table), tokens), to=TensorProto.FLOAT)
+        for layer in range(self.config["num_hidden_layers"]):
+            x = self.op("Add", x, self.attention(x, layer))
+            x = self.op("Add", x, self.feed_forward(x, layer))
+        last = self.op("Constant", value=numpy_helper.from_array(np.array([-1], np.int64)))
+        x = self.op("Gather", x, last, axis=1)  # only the last token predicts the next one
+        self.linear(self.normalise(x, "norm"), table, outputs=[scores])
+        return self.graph
+
+    def attention(self, x: str, layer: int) -> str:
+        """Let each token look at the tokens before it."""
+        x = self.normalise(x, f"layers.{layer}.input_layernorm")
+        query, key, value, out = (self.weight(f"layers.{layer}.self_attn.{n}_proj") for n in "qkvo")
+        shape = [1, self.config["num_key_value_heads"], "capacity", self.head_size]
+        stores = [f"keys_{layer}", f"values_{layer}"]
+        attended = self.op(
+            "GroupQueryAttention",
+            self.linear(x, np.concatenate([query, key, value])),
+            "",  # the key and the value are packed with the query
+            "",
+            *(self.input(f"past_{name}", TensorProto.FLOAT, shape) for name in stores),
+            "last_position",
+            "length",
+            *self.rotations,
+            outputs=[f"attended_{layer}", *(self.output(name, shape) for name in stores)],
+            domain=RUNTIME_OPS,
+            num_heads=self.config["num_attention_heads"],
+            kv_num_heads=self.config["num_key_value_heads"],
+            do_rotary=1,
+        )
+        return self.linear(attended, out)
+
+    def feed_forward(self, x: str, layer: int) -> str:
+        """Transform each token by itself."""
+        x = self.normalise(x, f"layers.{layer}.post_attention_layernorm")
+        gate = self.linear(x, self.weight(f"layers.{layer}.mlp.gate_proj"))
+        gate = self.op("Mul", gate, self.op("Sigmoid", gate))
+        up = self.linear(x, self.weight(f"layers.{layer}.mlp.up_proj"))
+        return self.linear(self.op("Mul", gate, up), self.weight(f"layers.{layer}.mlp.down_proj"))
+
+    def normalise(self, x: str, name: str) -> str:
+        scale = self.constant(self.weight(name).astype(np.float32))
+        epsilon = self.config["rms_norm_eps"]
+        return self.op("SimplifiedLayerNormalization", x, scale, epsilon=epsilon, axis=-1)
+
+    def rotation_tables(self) -> list[str]:
+        """Add the cosines and sines that tell attention where each token stands."""
+        speeds = self.config["rope_theta"] ** -(np.arange(0, self.head_size, 2) / self.head_size)
+        angles = np.outer(np.arange(self.config["max_position_embeddings"]), speeds)
+        return [self.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
+
+    def weight(self, name: str) -> Array:
+        # An open file keeps all that was read from it in memory, so open it for each weight.
+        with safe_open(self.weights, framework="numpy") as file:
+            return np.asarray(file.get_tensor(f"model.{name}.weight"))

@@ -1,0 +1,158 @@
+"""The files of the local models: downloaded once, converted once, then only read."""
+
+import json
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from memkit.models.errors import ModelUnavailableError
+
+__all__ = ["MODELS", "ModelUnavailableError", "fetch", "is_ready", "models_folder"]
+
+FORMAT = 1  # part of each folder's name, so a folder in another format is never opened
+HUB_TIMEOUT = 10  # seconds
+
+
+@dataclass(frozen=True)
+class ModelFiles:
+    """Where a model comes from, and how many megabytes its download is."""
+
+    repo: str
+    revision: str
+    size_mb: int
+    weights: str = "model.safetensors"
+
+    @property
+    def title(self) -> str:
+        """The model's name without its publisher's."""
+        return self.repo.split("/")[1]
+
+
+MODELS = {
+    "360m": ModelFiles(
+        "HuggingFaceTB/SmolLM2-360M-Instruct", "a10cc1512eabd3dde888204e902eca88bddb4951", 726
+    ),
+    "135m": ModelFiles(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac", 271
+    ),
+    "minilm": ModelFiles(
+        "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", 91, "onnx/model.onnx"
+    ),
+}
+
+
+def models_folder() -> Path:
+    """Return where models are kept: `MEMKIT_MODELS`, or else `~/.cache/memkit`."""
+    chosen = os.environ.get("MEMKIT_MODELS", "").strip()
+    return Path(chosen).expanduser().absolute() if chosen else Path.home() / ".cache" / "memkit"
+
+
+def is_ready(name: str) -> bool:
+    """Say whether every file of a model is in place and whole. Uses no network."""
+    folder = _folder_of(name)
+    try:
+        sizes = json.loads((folder / "sizes.json").read_text(encoding="utf-8"))
+        return all((folder / file).stat().st_size == size for file, size in sizes.items())
+    except (OSError, ValueError):
+        return False
+
+
+def fetch(name: str, progress: bool = False) -> Path:
+    """Return the folder of a model, first downloading and converting it if need be.
+
+    A model that is ready costs no network request, no write and no output.
+    """
+    folder = _folder_of(name)
+    if is_ready(name):
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder.with_name(folder.name + ".lock"))
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            _say(f"Waiting for another program that is fetching {MODELS[name].title}.", progress)
+            lock.acquire()
+        try:
+            if not is_ready(name):
+                _install(name, folder, progress)
+        finally:
+            lock.release()
+    except OSError as error:
+        raise ModelUnavailableError(
+            f"{MODELS[name].title} is missing or incomplete in {folder.parent}, and can't be "
+            f"written there ({error.strerror or error}). Set MEMKIT_MODELS to a folder that has "
+            "the models, or to a writable one with 1 GB free. To fill a shared folder, its owner "
+            "sets MEMKIT_MODELS to it and runs `memkit doctor --fetch`."
+        ) from None
+    return folder
+
+
+def download(name: str, filename: str, progress: bool = False) -> Path:
+    """Return one file as its publisher made it, from the Hugging Face cache or else the hub."""
+    import huggingface_hub as hub
+    from tqdm import tqdm
+
+    model = MODELS[name]
+    cached = hub.try_to_load_from_cache(model.repo, filename, revision=model.revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    bar: Any = partial(tqdm, disable=not progress)
+    try:
+        # A download retries for a long time when there is no network. One request fails fast.
+        small_file = hub.hf_hub_url(model.repo, "tokenizer.json", revision=model.revision)
+        hub.get_hf_file_metadata(small_file, timeout=HUB_TIMEOUT)
+        path = hub.hf_hub_download(model.repo, filename, revision=model.revision, tqdm_class=bar)
+    except Exception as error:  # the hub, its HTTP library and the disk each have their own kinds
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise ModelUnavailableError(
+            f"Could not download {model.title} ({model.size_mb} MB) from Hugging Face: {reason}\n"
+            "Check your connection, proxy and free disk space, then run `memkit doctor --fetch`. "
+            "With no network, copy the models folder from a computer that has it, and set "
+            "MEMKIT_MODELS to the copy."
+        ) from None
+    return Path(path)
+
+
+def _folder_of(name: str) -> Path:
+    if name not in MODELS:
+        raise ValueError(f"There is no local model {name!r}. Choose from {', '.join(MODELS)}.")
+    return models_folder() / f"{name}-{MODELS[name].revision[:8]}-v{FORMAT}"
+
+
+def _install(name: str, folder: Path, progress: bool) -> None:
+    """Build the folder under another name and then rename it, so nobody sees half a model."""
+    model = MODELS[name]
+    draft = folder.with_name(folder.name + ".partial")
+    shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
+    draft.mkdir()
+    try:
+        _say(f"Fetching {model.title} ({model.size_mb} MB). This happens once.", progress)
+        shutil.copyfile(download(name, "tokenizer.json", progress), draft / "tokenizer.json")
+        weights = download(name, model.weights, progress)
+        if model.weights.endswith(".onnx"):
+            shutil.copyfile(weights, draft / "model.onnx")
+        else:
+            from memkit.models.convert import convert
+
+            shutil.copyfile(download(name, "config.json", progress), draft / "config.json")
+            _say(f"Converting {model.title} to 8 bits.", progress)
+            convert(weights, draft)
+        sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
+        (draft / "sizes.json").write_text(json.dumps(sizes, indent=2), encoding="utf-8")
+        if folder.exists():  # but not ready, so it is damaged
+            shutil.rmtree(folder)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _say(text: str, progress: bool) -> None:
+    if progress:
+        print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,141 @@
+"""A small, real language model that runs on this computer."""
+
+import json
+from collections.abc import Generator
+
+import numpy as np
+
+from memkit.messages import AIMessage, Message, SystemMessage
+from memkit.models.base import LanguageModel, Usage
+from memkit.models.errors import SHORTEN_THE_PROMPT, PromptTooLongError
+from memkit.models.files import MODELS, fetch
+from memkit.models.network import Floats, Network
+from memkit.models.runtime import Tokenizer, shared
+from memkit.models.settings import check_count, check_temperature
+
+SIZES = ("360m", "135m")
+START, END, END_OF_TEXT = "<|im_start|>", "<|im_end|>", "<|endoftext|>"
+# What the model's own chat template puts first in a chat that has no system message.
+TRAINED_SYSTEM_MESSAGE = "You are a helpful AI assistant named SmolLM, trained by Hugging Face"
+HALF_A_CHARACTER = "\N{REPLACEMENT CHARACTER}"
+
+
+class LocalModel(LanguageModel):
+    """SmolLM2-Instruct, run on the processor. It needs no key, and no network after its download.
+
+    >>> llm = LocalModel(max_new_tokens=20)
+    >>> llm.invoke([HumanMessage("Hi!")])       # a list is a chat
+    >>> llm.invoke("The capital of France is")  # a string is text to complete
+
+    If a chat ends with an `AIMessage`, the model carries on writing that message.
+    All `LocalModel`s of one size share their weights, so making another costs nothing.
+
+    Args:
+        size: "360m", or "135m", which is quicker and often wrong.
+        max_new_tokens: The longest reply, in tokens.
+        temperature: At 0 the model always picks the likeliest token. Higher adds chance.
+    """
+
+    def __init__(
+        self, size: str = "360m", *, max_new_tokens: int = 256, temperature: float = 0
+    ) -> None:
+        if size not in SIZES:
+            raise ValueError(f"There is no local model {size!r}. Choose '360m' or '135m'.")
+        self.size = size
+        self.name = MODELS[size].title
+        self.max_new_tokens = check_count("max_new_tokens", max_new_tokens)
+        self.temperature = check_temperature(temperature)
+        self._folder = fetch(size, progress=True)
+        config = json.loads((self._folder / "config.json").read_text(encoding="utf-8"))
+        self.context_size: int = config["max_position_embeddings"]
+
+    def __repr__(self) -> str:
+        chance = f", temperature={self.temperature}" if self.temperature else ""
+        return f"LocalModel({self.size!r}, max_new_tokens={self.max_new_tokens}{chance})"
+
+    def render(self, prompt: str | list[Message]) -> str:
+        """Return the exact text that the model reads, with the markers between messages."""
+        return "".join(marker + text for marker, text in _lay_out(prompt))
+
+    def get_num_tokens(self, text: str) -> int:
+        """Count the tokens in `text`."""
+        return len(self._tokenizer.encode(text))
+
+    def count_prompt_tokens(self, prompt: str | list[Message]) -> int:
+        """Count the tokens that the model reads for `prompt`, markers included."""
+        return len(self._encode(prompt))
+
+    def tokenize(self, text: str) -> list[str]:
+        """Split `text` into the model's tokens. Part of a character shows as a placeholder."""
+        tokenizer = self._tokenizer
+        return [tokenizer.decode([token]) for token in tokenizer.encode(text)]
+
+    def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
+        tokens = self._encode(prompt)
+        if not tokens:
+            raise ValueError("The prompt is empty. Give the model some text to complete.")
+        if len(tokens) >= self.context_size:
+            raise PromptTooLongError(
+                f"The prompt has {len(tokens):,} tokens, but {self.name} has room for "
+                f"{self.context_size:,}, its reply included. {SHORTEN_THE_PROMPT}"
+            )
+        usage.prompt_tokens, usage.reply_tokens = len(tokens), 0
+        waiting: list[int] = []
+        begun = False
+        for count, token in enumerate(self._predict(tokens), start=1):
+            usage.reply_tokens = count
+            waiting.append(token)
+            text = self._tokenizer.decode(waiting)
+            if text.endswith(HALF_A_CHARACTER):  # an emoji can take several tokens
+                continue
+            waiting.clear()
+            if piece := text if begun else text.lstrip():
+                begun = True
+                yield piece
+
+    def _predict(self, tokens: list[int]) -> Generator[int, None, None]:
+        """Choose a next token, read it, and go round again: that is all that writing is."""
+        network = shared(Network, self._folder)
+        endings = {self._tokenizer.control[marker] for marker in (START, END, END_OF_TEXT)}
+        with network.cache_for(tokens) as cache:
+            unread = tokens[len(cache.tokens) :]
+            for _ in range(min(self.max_new_tokens, self.context_size - len(tokens))):
+                token = self._choose(network.read(cache, unread))
+                if token in endings:
+                    return
+                yield token
+                unread = [token]
+
+    def _choose(self, scores: Floats) -> int:
+        if self.temperature:  # adding this noise is the same as drawing from the softmax
+            noise = np.random.default_rng().gumbel(size=len(scores))
+            return int(np.argmax(scores + self.temperature * noise))
+        return int(np.argmax(scores))
+
+    def _encode(self, prompt: str | list[Message]) -> list[int]:
+        tokenizer = self._tokenizer
+        tokens = []
+        for marker, text in _lay_out(prompt):
+            if marker:
+                tokens.append(tokenizer.control[marker])
+            tokens += tokenizer.encode(text)
+        return tokens
+
+    @property
+    def _tokenizer(self) -> Tokenizer:
+        return shared(Tokenizer, self._folder)
+
+
+def _lay_out(prompt: str | list[Message]) -> list[tuple[str, str]]:
+    """Return a prompt as (marker, text) pairs. Kept apart, no text can pass for a marker."""
+    if isinstance(prompt, str):
+        return [("", prompt)]
+    messages = list(prompt)
+    if not messages or messages[0].role != "system":
+        messages.insert(0, SystemMessage(TRAINED_SYSTEM_MESSAGE))
+    if messages[-1].role != "assistant":
+        messages.append(AIMessage(""))
+    parts = []
+    for message in messages:
+        parts += [(START, f"{message.role}\n{message.content}"), (END, "\n")]
+    return parts[:-1]  # the last message stays open, for the model to write

@@ -1,0 +1,122 @@
+"""Run the converted graph, without reading the same start of a prompt twice.
+
+For each token it reads, the network works out some keys and values. Turn 10's prompt starts
+with turn 9's, so keeping them saves nearly all of the work. This is no memory of the
+conversation: it makes a reply come sooner, and adds nothing to what the prompt says.
+"""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from onnxruntime import OrtValue
+
+from memkit.models.runtime import open_graph
+
+Floats = NDArray[np.float32]
+
+CHUNK = 128  # tokens read in one step: an interrupt waits for one step at most
+GROWTH = 256  # a cache grows by this many tokens at a time
+SPARE_CACHES = 6  # a chat, its summariser and its entity finder each start differently
+SPARE_TOKENS = 3072  # the room in all spare caches together; a token takes up to 80 kB
+
+
+class Cache:
+    """Some tokens, and their keys and values in every layer."""
+
+    def __init__(self, tokens: list[int], arrays: list[Floats]) -> None:
+        self.tokens = tokens
+        self.arrays = arrays  # each has the shape (1, heads, capacity, head size)
+
+    @property
+    def capacity(self) -> int:
+        """How many tokens there is room for."""
+        return int(self.arrays[-1].shape[2])
+
+    def shared_with(self, tokens: list[int]) -> int:
+        """Count the tokens that this cache and `tokens` both start with."""
+        pairs = enumerate(zip(self.tokens, tokens, strict=False))
+        return next((at for at, (a, b) in pairs if a != b), min(len(self.tokens), len(tokens)))
+
+    def copy(self, length: int) -> "Cache":
+        """Return a cache of the first `length` tokens."""
+        return Cache(self.tokens[:length], [array[:, :, :length].copy() for array in self.arrays])
+
+    def reserve(self, length: int) -> None:
+        """Make room for `length` tokens."""
+        capacity = length + -length % GROWTH
+        for index, array in enumerate(self.arrays):
+            if array.shape[2] < length:
+                extra = capacity - array.shape[2]
+                self.arrays[index] = np.pad(array, [(0, 0), (0, 0), (0, extra), (0, 0)])
+
+
+class Network:
+    """One set of weights, shared by every chain and thread that uses the model."""
+
+    def __init__(self, folder: Path) -> None:
+        self._graph = open_graph(folder)
+        stores = self._graph.get_outputs()[1:]
+        self._store_names = [store.name for store in stores]
+        _, heads, _, head_size = stores[0].shape
+        self._empty = Cache([], [np.zeros((1, heads, 0, head_size), np.float32) for _ in stores])
+        self._spare: deque[Cache] = deque(maxlen=SPARE_CACHES)  # the oldest comes first
+        self._choosing = threading.Lock()
+
+    @contextmanager
+    def cache_for(self, tokens: list[int]) -> Iterator[Cache]:
+        """Lend a cache that holds as much of the start of `tokens` as is already known.
+
+        It belongs to one reply until that ends, so replies never wait for or disturb each other.
+        """
+        with self._choosing:
+            cache = self._take(tokens[:-1])  # reading the last token is what gives the scores
+        try:
+            yield cache
+        finally:
+            self._spare.append(cache)
+
+    def read(self, cache: Cache, tokens: list[int]) -> Floats:
+        """Add `tokens` to the cache, and return a score for each token that could come next."""
+        cache.reserve(len(cache.tokens) + len(tokens))
+        for start in range(0, len(tokens), CHUNK):
+            scores = self._step(cache, tokens[start : start + CHUNK])
+        return scores
+
+    def forget(self) -> None:
+        """Drop the spare caches, so that the next prompt is read from its start."""
+        with self._choosing:
+            self._spare.clear()
+
+    def _take(self, tokens: list[int]) -> Cache:
+        spare = [self._spare.popleft() for _ in range(len(self._spare))]
+        best = max([self._empty, *spare], key=lambda cache: cache.shared_with(tokens))
+        known = best.shared_with(tokens)
+        others = [cache for cache in spare if cache is not best]
+        room = SPARE_TOKENS - len(tokens)
+        if known == 0 or (known < len(best.tokens) and best.capacity <= room):
+            best, others = best.copy(known), spare  # another conversation may want the rest of it
+        del best.tokens[known:]
+        while others and sum(cache.capacity for cache in others) > room:
+            others.pop(0)
+        self._spare.extend(others)
+        return best
+
+    def _step(self, cache: Cache, tokens: list[int]) -> Floats:
+        length = len(cache.tokens) + len(tokens)
+        binding = self._graph.io_binding()
+        binding.bind_cpu_input("tokens", np.array([tokens], np.int64))
+        binding.bind_cpu_input("last_position", np.array([length - 1], np.int32))
+        binding.bind_cpu_input("length", np.array(length, np.int32))
+        binding.bind_output("scores")
+        for name, array in zip(self._store_names, cache.arrays, strict=True):
+            store = OrtValue.ortvalue_from_numpy(array)  # both read and written, in place
+            binding.bind_ortvalue_input(f"past_{name}", store)
+            binding.bind_ortvalue_output(name, store)
+        self._graph.run_with_iobinding(binding)
+        cache.tokens += tokens  # only now, so an interrupt leaves the cache true
+        return np.array(binding.get_outputs()[0].numpy()[0, 0])

@@ -1,0 +1,69 @@
+"""Open a model's tokenizer and graph. The chat model and the embeddings both start here."""
+
+import json
+import threading
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import onnxruntime
+import tokenizers
+
+from memkit.models.errors import ModelUnavailableError
+
+T = TypeVar("T")
+
+_opening = threading.Lock()
+
+
+class Tokenizer:
+    """Turns text into token numbers and back.
+
+    Text is always plain text: typing `<|im_end|>` never gives the control token of that name.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        settings = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
+        self.control = {token["content"]: token["id"] for token in settings["added_tokens"]}
+        settings.update(added_tokens=[], post_processor=None, padding=None, truncation=None)
+        tokenizer: Any = tokenizers.Tokenizer.from_str(json.dumps(settings))
+        # From version 1.0 on, a tokenizer has to be compiled.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+
+    def encode(self, text: str) -> list[int]:
+        """Return the tokens of `text`, however long it is."""
+        valid = text.encode("utf-8", "replace").decode("utf-8")  # half an emoji becomes "?"
+        return list(self._tokenizer.encode(valid).ids)
+
+    def decode(self, tokens: list[int]) -> str:
+        """Return the text of `tokens`."""
+        return str(self._tokenizer.decode(tokens))
+
+
+def open_graph(folder: Path) -> onnxruntime.InferenceSession:
+    """Load the `model.onnx` of a folder, to run on the processor."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3  # errors only
+    # Threads that spin while they wait starve every other kernel on a shared computer.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+
+
+def shared(opener: Callable[[Path], T], folder: Path) -> T:
+    """Return `opener(folder)`, made once per process, so running a cell again loads nothing."""
+    with _opening:
+        opened: T = _open(opener, folder)
+        return opened
+
+
+@cache
+def _open(opener: Callable[[Path], Any], folder: Path) -> Any:
+    try:
+        return opener(folder)
+    except Exception as error:  # onnxruntime and tokenizers raise nothing more specific
+        raise ModelUnavailableError(
+            f"Could not load the model in {folder}: {error}\nIf the computer has memory to spare, "
+            "the files may be damaged: delete that folder and run `memkit doctor --fetch`."
+        ) from error

@@ -1,0 +1,179 @@
+"""A connection to OpenAI or a compatible server, with errors that a beginner can act on."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+from pydantic import SecretStr
+
+from memkit.models.errors import (
+    SHORTEN_THE_PROMPT,
+    ModelError,
+    ModelUnavailableError,
+    PromptTooLongError,
+)
+
+OPENAI_URL = "https://api.openai.com/v1"
+CHECK_THE_ADDRESS = "Check base_url or OPENAI_BASE_URL: the address usually ends in /v1."
+SIGNS_OF_OVERFLOW = ("context_length", "context length", "context size", "context window")
+
+
+class Server:
+    """An address, and the key that may be sent to it.
+
+    `OPENAI_API_KEY` goes only to `OPENAI_BASE_URL` or, if that is not set, to OpenAI.
+    Any other address gets a key only if one is passed in.
+    """
+
+    def __init__(
+        self,
+        base_url: str | None,
+        api_key: str | SecretStr | None,
+        timeout: float,
+        max_retries: int,
+    ) -> None:
+        usual_url = _tidy(os.environ.get("OPENAI_BASE_URL")) or OPENAI_URL
+        self.url = _tidy(base_url) or usual_url
+        self.is_openai = self.url == OPENAI_URL
+        self._label = _label_of(self.url)
+        self._timeout = timeout
+        if api_key is None and self.url == usual_url:
+            api_key = os.environ.get("OPENAI_API_KEY")
+        self._key = _clean_key(api_key)
+        if self.is_openai and not self._key:
+            raise ModelUnavailableError(
+                "OpenAI needs an API key: set OPENAI_API_KEY, or pass api_key=. For a server on "
+                "your own computer, set OPENAI_BASE_URL. The local model, LocalModel(), needs "
+                "neither and is free."
+            )
+        self.client = openai.OpenAI(
+            base_url=self.url,
+            api_key=self._key or "none",  # the client insists on one, even if the server doesn't
+            timeout=openai.Timeout(timeout, connect=min(timeout, 5)),
+            max_retries=max_retries,
+        )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Server":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the key out of a pickle. Loading one looks in the environment again."""
+        return Server, (self.url, None, self._timeout, self.client.max_retries)
+
+    def choose_model(self, default: str) -> str:
+        """Pick a model when none was named: the server's only one, or else `default`."""
+        if self.is_openai:
+            return default
+        names = self._model_names()
+        if len(names) == 1:
+            return names[0]
+        if names and default not in names:
+            raise self.error(f"has several models. Choose one with model=: {', '.join(names[:20])}")
+        return default
+
+    def error(self, problem: str, kind: type[ModelError] = ModelError) -> ModelError:
+        """Make an error that names this server and never holds the key."""
+        return kind(f"The server at {self._label} {self._hide_key(problem)}")
+
+    def not_the_api(self) -> ModelError:
+        """Make the error for an answer that no OpenAI-compatible server would give."""
+        return self.error(
+            "sent a web page, or something else that is not a model's answer. "
+            f"{CHECK_THE_ADDRESS} On public Wi-Fi, you may have to sign in first."
+        )
+
+    @contextmanager
+    def explaining_errors(self, model: str) -> Iterator[None]:
+        """Turn the client's errors into ours. The originals are hidden: they may quote the key."""
+        try:
+            yield
+        except openai.APITimeoutError:
+            problem = f"did not answer in time. If it is only slow, raise timeout={self._timeout}."
+            raise self.error(problem, ModelUnavailableError) from None
+        except openai.APIConnectionError:
+            problem = "could not be reached, or hung up. Is it running, and are you online?"
+            raise self.error(f"{problem} {CHECK_THE_ADDRESS}", ModelUnavailableError) from None
+        except openai.APIError as error:
+            raise self._explain(error, model) from None
+        except json.JSONDecodeError:
+            raise self.not_the_api() from None
+
+    def _explain(self, error: openai.APIError, model: str) -> ModelError:
+        status = getattr(error, "status_code", None)
+        said = error.body.get("message") if isinstance(error.body, dict) else None
+        said = self._hide_key(str(said or error.message))[:300]
+        if status == 401 and not self._key:
+            return self.error(
+                "needs a key: pass api_key=. OPENAI_API_KEY is sent only to OpenAI, or to the "
+                "address in OPENAI_BASE_URL."
+            )
+        if status == 401:
+            return self.error(
+                "refused the key. Check api_key or OPENAI_API_KEY, or make a new one."
+            )
+        if any(sign in f"{error.code} {said}".lower() for sign in SIGNS_OF_OVERFLOW):
+            problem = f"found the text too long for {model} ({said}). {SHORTEN_THE_PROMPT}"
+            return self.error(problem, PromptTooLongError)
+        if status == 404:
+            return self.error(
+                f"has no model {model!r} ({said}). Old models are retired: choose another with "
+                f"model= or load_model('openai:NAME'). If the name is right: {CHECK_THE_ADDRESS}"
+            )
+        if error.code == "insufficient_quota":
+            return self.error("says your account has no credit. Add some, or use LocalModel().")
+        if status == 429:
+            return self.error(
+                f"is getting too many requests ({said}). Wait a minute and try again."
+            )
+        if status == 403:
+            return self.error(
+                f"does not let you use {model} ({said}). Check the key's permissions."
+            )
+        if error.param == "temperature":
+            return self.error(f"does not take this temperature for {model}. Leave temperature out.")
+        if status is None or status >= 500:
+            problem = f"failed ({said}). Try again; if the server is yours, read its log."
+            return self.error(problem, ModelUnavailableError)
+        return self.error(f"refused the request ({said}). Check the model's name and settings.")
+
+    def _model_names(self) -> list[str]:
+        client = self.client.with_options(max_retries=0)
+        try:
+            listing = client.models.with_raw_response.list().http_response.json()
+            return sorted(str(model["id"]) for model in listing["data"])
+        except (openai.APIError, ValueError, LookupError, TypeError):
+            return []  # not every server has a list, and the next request explains any fault
+
+    def _hide_key(self, text: str) -> str:
+        # A key as short as "x" or "ollama" is a placeholder, and a part of ordinary words.
+        return text.replace(self._key, "[key]") if len(self._key) > 6 else text
+
+
+def _tidy(url: str | None) -> str:
+    return str(url or "").strip().rstrip("/")
+
+
+def _label_of(url: str) -> str:
+    """Check an address, and return it without any password or query."""
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise ValueError(
+            "base_url or OPENAI_BASE_URL must be a whole address, such as "
+            "http://localhost:11434/v1."
+        )
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _clean_key(given: str | SecretStr | None) -> str:
+    key = (given.get_secret_value() if isinstance(given, SecretStr) else given or "").strip()
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise ValueError("The API key holds a space or an unusual character. Copy it again.")
+    return key

@@ -1,0 +1,184 @@
+"""Embeddings: a text goes in, and out comes a list of numbers that stands for its meaning.
+
+Texts that mean much the same get lists that point much the same way. Every list has length 1.
+A text too long for the model is read in parts, and the parts' lists are averaged.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import SecretStr
+
+from memkit.models.files import MODELS, fetch
+
+Vectors = NDArray[np.float32]
+
+
+class _Embeddings(ABC):
+    """What both kinds share. A subclass cuts a text into parts, and embeds parts."""
+
+    def embed_documents(self, texts: Iterable[str]) -> list[list[float]]:
+        """Return one vector for each text, in order."""
+        if isinstance(texts, str):
+            raise TypeError("embed_documents takes a list of texts. For one, use embed_query.")
+        parts: list[Any] = []
+        starts = []
+        for text in texts:
+            if not isinstance(text, str):
+                raise TypeError(f"Only a string can be embedded, not a {type(text).__name__}.")
+            starts.append(len(parts))
+            parts += self._split(text)
+        if not parts:
+            return []
+        weights = np.array([[len(part)] for part in parts], np.float32)
+        sums = np.add.reduceat(_unit(self._embed(parts)) * weights, starts)
+        vectors: list[list[float]] = _unit(sums).tolist()
+        return vectors
+
+    def embed_query(self, text: str) -> list[float]:
+        """Return the vector of one text."""
+        return self.embed_documents([text])[0]
+
+    @abstractmethod
+    def _split(self, text: str) -> list[Any]:
+        """Return at least one part, each of them short enough for the model."""
+
+    @abstractmethod
+    def _embed(self, parts: list[Any]) -> Vectors:
+        """Return a row for each part."""
+
+
+class LocalEmbeddings(_Embeddings):
+    """all-MiniLM-L6-v2, run on the processor: 384 numbers a text, best in English, and free.
+
+    >>> len(LocalEmbeddings().embed_query("My cat is called Miso."))
+    384
+    """
+
+    name = MODELS["minilm"].title
+
+    _PART_TOKENS = 254  # the model's makers use 256, and two of those mark the start and the end
+    _BATCH_TOKENS = 1024
+
+    def __init__(self) -> None:
+        from memkit.models.runtime import Tokenizer, open_graph, shared
+
+        folder = fetch("minilm", progress=True)
+        self._tokenizer = shared(Tokenizer, folder)
+        self._graph = shared(open_graph, folder)
+
+    def __repr__(self) -> str:
+        return "LocalEmbeddings()"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is a new object, which shares the same weights."""
+        return type(self), ()
+
+    def _split(self, text: str) -> list[list[int]]:
+        tokens = self._tokenizer.encode(text)
+        first, last = self._tokenizer.control["[CLS]"], self._tokenizer.control["[SEP]"]
+        starts = range(0, len(tokens) or 1, self._PART_TOKENS)
+        return [[first, *tokens[at : at + self._PART_TOKENS], last] for at in starts]
+
+    def _embed(self, parts: list[list[int]]) -> Vectors:
+        # Parts of equal length go together, so no time is spent on padding.
+        rows_by_length: dict[int, list[int]] = {}
+        for row, part in enumerate(parts):
+            rows_by_length.setdefault(len(part), []).append(row)
+        vectors = np.empty((len(parts), 384), np.float32)
+        for length, rows in rows_by_length.items():
+            step = self._BATCH_TOKENS // length
+            for at in range(0, len(rows), step):
+                batch = rows[at : at + step]
+                tokens = np.array([parts[row] for row in batch], np.int64)
+                inputs = {
+                    "input_ids": tokens,
+                    "attention_mask": np.ones_like(tokens),
+                    "token_type_ids": np.zeros_like(tokens),
+                }
+                vectors[batch] = self._graph.run(None, inputs)[0].mean(axis=1)
+        return vectors
+
+
+class OpenAIEmbeddings(_Embeddings):
+    """Embeddings from OpenAI, which charges for them, or from a compatible server.
+
+    `model` is by default a compatible server's only model, or else text-embedding-3-small.
+    The other arguments are those of `OpenAI`. Any number of texts can be passed at once.
+    """
+
+    # The service counts tokens. No token is less than a byte, so counting bytes is safe.
+    _PART_BYTES = 8192
+    _BATCH_BYTES = 300_000
+    _BATCH_PARTS = 2048
+
+    def __init__(
+        self,
+        model: str | None = None,
+        *,
+        api_key: str | SecretStr | None = None,
+        base_url: str | None = None,
+        timeout: float = 120,
+        max_retries: int = 2,
+    ) -> None:
+        from memkit.models.server import Server
+
+        self._server = Server(base_url, api_key, timeout, max_retries)
+        self._name = model
+
+    def __repr__(self) -> str:
+        return f"OpenAIEmbeddings({self._name!r})" if self._name else "OpenAIEmbeddings()"
+
+    @property
+    def name(self) -> str:
+        """The model's name. If none was given, a compatible server is asked for it once."""
+        if not self._name:
+            self._name = self._server.choose_model("text-embedding-3-small")
+        return self._name
+
+    def _split(self, text: str) -> list[bytes]:
+        data = text.encode("utf-8", "replace") or b" "  # the service refuses an empty text
+        parts = []
+        at = 0
+        while at < len(data):
+            whole_characters = data[at : at + self._PART_BYTES].decode("utf-8", "ignore")
+            parts.append(whole_characters.encode("utf-8"))
+            at += len(parts[-1])
+        return parts
+
+    def _embed(self, parts: list[bytes]) -> Vectors:
+        return np.concatenate([self._request(batch) for batch in self._batches(parts)])
+
+    def _batches(self, parts: list[bytes]) -> Iterator[list[str]]:
+        batch: list[str] = []
+        size = 0
+        for part in parts:
+            if len(batch) == self._BATCH_PARTS or size + len(part) > self._BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+            batch.append(part.decode("utf-8"))
+            size += len(part)
+        yield batch
+
+    def _request(self, batch: list[str]) -> Vectors:
+        create = self._server.client.embeddings.with_raw_response.create
+        with self._server.explaining_errors(self.name):
+            response = create(model=self.name, input=batch, encoding_format="float")
+            answer = response.http_response.json()
+        try:
+            by_index = {item["index"]: item["embedding"] for item in answer["data"]}
+            vectors = np.array([by_index[at] for at in range(len(batch))], np.float32)
+        except (LookupError, TypeError, ValueError):
+            vectors = np.empty(0, np.float32)
+        if vectors.ndim != 2 or not vectors.size:
+            problem = f"did not send a vector for each text. Is {self.name} an embedding model?"
+            raise self._server.error(problem)
+        return vectors
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

@@ -1,10 +1,17 @@
 """Where the course's notebooks are."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 
 FOLDERS = ("lessons", "exercises", "solutions")
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_PACKAGED = _PACKAGE / "notebooks"
+
+
+def is_packaged() -> bool:
+    """Whether memkit was installed from a wheel, and not run from a checkout or a hand-out."""
+    return _PACKAGED.is_dir()
 
 
 def course_root() -> Path:
@@ -12,8 +19,17 @@ def course_root() -> Path:
 
     A wheel carries them inside the package. In a checkout or a hand-out they stand beside it.
     """
-    packaged = _PACKAGE / "notebooks"
-    return packaged if packaged.is_dir() else _PACKAGE.parent
+    return _PACKAGED if is_packaged() else _PACKAGE.parent
+
+
+def setup_file(name: str) -> str:
+    """The text of `start.py`, `requirements.txt` or `pyproject.toml`, wherever memkit is."""
+    if not is_packaged():
+        return (course_root() / name).read_text(encoding="utf-8")
+    text = distribution("memkit-course").read_text(f"extra_metadata/{name}")
+    if text is None:
+        raise FileNotFoundError(f"This installation of memkit has no {name}. Install it again.")
+    return text
 
 
 def find_course(start: Path) -> Path | None:

@@ -1,0 +1,48 @@
+"""`memkit init`: writes a copy of the course for a learner to work in."""
+
+from pathlib import Path
+
+import click
+
+from memkit.course.files import FOLDERS, course_root
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def command(folder: Path) -> None:
+    """Write the lessons, exercises and solutions into DIR.
+
+    A file that is already there is never changed. To get a fresh copy of one, rename or delete
+    it and run this again.
+    """
+    root, folder = course_root(), folder.expanduser()
+    written, kept = 0, []
+    try:
+        for name in _course_files(root):
+            content, target = (root / name).read_bytes(), folder / name
+            if not target.exists():
+                _write(target, content)
+                written += 1
+            elif not target.is_file() or target.read_bytes() != content:
+                kept.append(name)
+    except OSError as error:
+        raise click.ClickException(
+            f"Could not write the course into {folder}: {error}. Choose another folder."
+        ) from error
+    for name in kept:
+        click.echo(f"Kept your {name.as_posix()}, which differs from the course's.")
+    click.echo(f'Wrote {written} file{"s" * (written != 1)}. To begin, run: memkit lab "{folder}"')
+
+
+def _course_files(root: Path) -> list[Path]:
+    paths = (path for folder in FOLDERS for path in (root / folder).rglob("*") if path.is_file())
+    names = (path.relative_to(root) for path in paths)
+    return sorted(name for name in names if not any(part.startswith(".") for part in name.parts))
+
+
+def _write(target: Path, content: bytes) -> None:
+    """Write all or nothing: half a file would pass for the learner's work on the next run."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.draft")
+    draft.write_bytes(content)
+    draft.replace(target)

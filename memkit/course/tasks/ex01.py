@@ -1,0 +1,273 @@
+"""Checks for exercise 01."""
+
+from typing import Any
+
+from memkit.course import Exercise, Mistake, Trial
+from memkit.models.scripted import ScriptedModel
+
+exercise = Exercise("01", "A model remembers nothing")
+
+Turns = list[tuple[str, str]]
+
+
+def _lines(turns: Turns, human_name: str = "Human", ai_name: str = "AI") -> list[str]:
+    return [line for human, ai in turns for line in (f"{human_name}: {human}", f"{ai_name}: {ai}")]
+
+
+def _prompt(turns: Turns, text: str) -> str:
+    return "\n".join([*_lines(turns), f"Human: {text}", "AI:"])
+
+
+@exercise.task(
+    "named_transcript",
+    title="A transcript with names",
+    points=1,
+    hints=[
+        "Each turn is a pair, so `for human, ai in history` gives you both halves.",
+        'Collect the lines in a list. Then `"\\n".join(lines)` puts line breaks between them.',
+    ],
+)
+def check_named_transcript(named_transcript: Any, trial: Trial) -> None:
+    for size in [0, 1, 2, 3, 6]:
+        history = [(trial.words(1), trial.words(1)) for _ in range(size)]
+        if size > 2:
+            history[-1] = (f"Is AI {trial.words(1)}?", f"Human {trial.words(1)}.")
+        names = trial.words(1).title(), f"{trial.words(1).title()}bot"
+        trial.example(f"named_transcript({history}, {names[0]!r}, {names[1]!r})")
+        lines = _lines(history, *names)
+        expected = "\n".join(lines)
+        trial.expect(
+            named_transcript(list(history), *names),
+            expected,
+            Mistake(
+                "fixed-names",
+                "\n".join(_lines(history)),
+                "The lines still start with `Human` and `AI`. Use the names that are passed in.",
+            ),
+            Mistake(
+                "last-line-break",
+                expected + "\n",
+                "There is a line break after the last line. `join` puts them only between lines.",
+            ),
+            Mistake(
+                "one-turn",
+                lambda got, lines=lines: got in ("\n".join(lines[:2]), "\n".join(lines[-2:])),
+                "Only one turn came out. Is `return` inside your loop, or does each pass "
+                "overwrite the one before?",
+            ),
+            Mistake(
+                "words-changed",
+                expected.replace("Human", names[0]).replace("AI", names[1]),
+                "`replace` also changed what people said. Put each name in as you build its line.",
+            ),
+        )
+
+
+@exercise.task(
+    "run_chat",
+    title="A chat that can start afresh",
+    points=2,
+    hints=[
+        "Keep two lists: the history, which `/new` empties, and the replies, which it does not.",
+        "Deal with `/new` first in your loop, and use `continue` or `else` to skip the model.",
+        "For any other line: make the prompt, get the reply, and only then add the turn.",
+    ],
+)
+def check_run_chat(run_chat: Any, trial: Trial) -> None:
+    for shape in ["", "t", "tt", "ttt", "nt", "tnt", "ttntt", "tnnttn"]:  # text or new
+        lines = [trial.words() if kind == "t" else "/new" for kind in shape]
+        replies = [f"{trial.words(1)} {number}" for number in range(shape.count("t"))]
+        llm = ScriptedModel(replies or "unused")
+        trial.example(f"llm = ScriptedModel({replies or 'unused'!r})", f"run_chat(llm, {lines})")
+        got = run_chat(llm, list(lines))
+        trial.require(
+            not any("/new" in prompt for prompt in llm.prompts),
+            "command-sent",
+            "`/new` reached the model. It is an order to your loop, not a part of the chat.",
+        )
+        trial.expect(
+            got,
+            replies,
+            Mistake(
+                "replies-lost",
+                replies[len(replies) - len(shape.rpartition("n")[2]) :],
+                "The replies from before `/new` are missing. The model should forget them, but "
+                "the caller still wants them: keep them in a list of their own.",
+            ),
+            Mistake(
+                "returns-history",
+                lambda got: isinstance(got[0], tuple),
+                "You returned whole turns. Return a list of the replies alone.",
+            ),
+            rule="Call the model once for each ordinary line, and return its replies in order.",
+        )
+        trial.then("llm.prompts")
+        _expect_prompts(trial, llm.prompts, lines, replies)
+
+
+def _expect_prompts(trial: Trial, got: list[str], lines: list[str], replies: list[str]) -> None:
+    turns: Turns = []
+    expected, start = [], 0
+    for line in lines:
+        if line == "/new":
+            start = len(turns)
+        else:
+            expected.append(_prompt(turns[start:], line))
+            turns.append((line, replies[len(turns)]))
+    trial.expect(
+        got,
+        expected,
+        Mistake(
+            "no-history",
+            [_prompt([], text) for text, _ in turns],
+            "Each prompt holds only the new line, so the model never sees the past. Add every "
+            "turn to a history that is made once, before the loop.",
+        ),
+        Mistake(
+            "never-forgets",
+            [_prompt(turns[:index], text) for index, (text, _) in enumerate(turns)],
+            "The turns from before `/new` are still in the prompt. Empty the history there.",
+        ),
+        Mistake(
+            "shared-history",
+            lambda got: got[0] != expected[0] and got[0].endswith(expected[0]),
+            "The very first prompt already has a past. Make a new, empty history inside "
+            "`run_chat`, and add a turn to it only after the reply.",
+        ),
+        rule="Each prompt should be `make_prompt(history, line)`, with the turns since `/new`.",
+    )
+
+
+SHOP_BOT = """
+class ShopBot:
+    def __init__(self, llm):
+        self.llm = llm
+        self.history = []
+
+    def reply(self, text):
+        text = make_prompt(self.history, text)
+        answer = complete(self.llm, text)
+        self.history.append((text, answer))
+        return answer
+"""
+
+
+@exercise.task(
+    "shop_bot",
+    title="Mend the bot that repeats itself",
+    points=2,
+    answer="ShopBot",
+    starter=SHOP_BOT,
+    hints=[
+        "Send one message, and print `bot.history`. Is that what the customer said?",
+        "Follow the variable `text` through `reply`. Does it mean the same thing on every line?",
+    ],
+)
+def check_shop_bot(shop_bot: Any, trial: Trial) -> None:
+    for size in [2, 4]:
+        turns = [(trial.words(), trial.words(1)) for _ in range(size)]
+        replies = [ai for _, ai in turns]
+        trial.example(f"bot = ShopBot(ScriptedModel({replies}))")
+        llm = ScriptedModel(replies)
+        bot = shop_bot(llm)
+        for index, (text, reply) in enumerate(turns):
+            trial.then(f"bot.reply({text!r})")
+            trial.expect(bot.reply(text), reply, rule="`reply` should return the model's reply.")
+            _expect_last_prompt(trial, llm.prompts[-1], turns[:index], text)
+
+
+def _expect_last_prompt(trial: Trial, got: str, past: Turns, text: str) -> None:
+    if got != _prompt(past, text):
+        trial.then("bot.llm.prompts[-1]")
+    trial.expect(
+        got,
+        _prompt(past, text),
+        Mistake(
+            "bare-text",
+            text,
+            "The model was sent the customer's words alone. It should get the whole prompt.",
+        ),
+        Mistake(
+            "prompt-saved",
+            lambda got: "Human: Human:" in got,
+            "The history holds a whole prompt where the customer's words belong, so each prompt "
+            "contains all the earlier ones. Save only what the customer typed.",
+        ),
+        Mistake(
+            "no-history",
+            _prompt([], text),
+            "The repeats are gone, but so is the past. The bot must still save every turn.",
+        ),
+        rule="The prompt should hold each earlier turn of this bot once, and then the new line.",
+    )
+
+
+@exercise.task(
+    "diagnose",
+    title="Memory or model?",
+    points=3,
+    hints=[
+        "Split the history first: its last turn is the question and the reply under test.",
+        "Rebuild the prompt that was sent, from the last `keep` turns before that one.",
+        "Now you have two yes-or-no facts, and four answers. Use `.lower()` on both sides.",
+    ],
+)
+def check_diagnose(diagnose: Any, trial: Trial) -> None:
+    sizes = [(size, keep) for size in range(1, 5) for keep in range(1, size + 1)]
+    # One mention at a time comes first, so that a wrong verdict has only one likely cause.
+    for spell, also_in_reply in [(str.title, False), (str.title, True), (str.upper, True)]:
+        for size, keep in sizes:
+            for place in [None, *range(2 * size)]:
+                fact = f"{trial.words(1).title()}kins"
+                texts = [trial.words(1) for _ in range(2 * size)]
+                if place is not None:
+                    texts[place] += f" {spell(fact)}"
+                if also_in_reply and place != len(texts) - 1:
+                    texts[-1] += f" {spell(fact)}"
+                _expect_verdict(trial, diagnose, texts, keep, fact)
+
+
+def _verdict(sent: list[str], reply: str, fact: str) -> str:
+    if fact in " ".join(sent):
+        return "worked" if fact in reply else "misread"
+    return "lucky guess" if fact in reply else "memory failed"
+
+
+def _expect_verdict(trial: Trial, diagnose: Any, texts: list[str], keep: int, fact: str) -> None:
+    history = list(zip(texts[::2], texts[1::2], strict=True))
+    trial.example(f"diagnose({history}, {keep}, {fact!r})")
+    *before, reply = [text.lower() for text in texts]
+    sent, word = before[-2 * keep - 1 :], fact.lower()
+    trial.expect(
+        diagnose(history, keep, fact),
+        _verdict(sent, reply, word),
+        Mistake(
+            "letter-case",
+            _verdict(texts[:-1][-2 * keep - 1 :], texts[-1], fact),
+            "The fact is there, but in other capitals. Compare both texts in lower case.",
+        ),
+        Mistake(
+            "reply-in-prompt",
+            _verdict([*sent, reply], reply, word),
+            "You counted the last reply as part of the prompt. It was written after the prompt "
+            "was sent, so leave it out.",
+        ),
+        Mistake(
+            "question-left-out",
+            _verdict(sent[:-1], reply, word),
+            "The fact is in the question itself, and the question is part of the prompt.",
+        ),
+        Mistake(
+            "too-many-turns",
+            _verdict(before, reply, word),
+            "The fact is in the history, but too far back to be sent. Only `keep` earlier turns "
+            "reach the prompt.",
+        ),
+        Mistake(
+            "fact-missed",
+            _verdict([], reply, word),
+            "The fact did reach the prompt. Look at both halves of each of the `keep` turns "
+            "that come before the last one.",
+        ),
+        rule="Return one of the four verdicts in the task's table, spelt just as it is there.",
+    )

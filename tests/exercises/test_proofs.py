@@ -1,0 +1,172 @@
+"""Proves every task of every exercise. To try one exercise: pytest tests/exercises -k ex03"""
+
+import json
+import re
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from memkit.course.exercise import course_exercises
+from memkit.course.generate import SOLUTION_ONLY, make_exercise
+from memkit.course.judge import NOT_ATTEMPTED, RIGHT, WRONG, judge_namespace
+from memkit.course.report import as_text
+from memkit.course.stamp import checks_named, fingerprint, is_edited
+from memkit.course.stubs import regions
+from tests.exercises.cells import code_of, run_cells
+
+ROOT = Path(__file__).parents[2]
+EXERCISES = course_exercises()
+TASKS = [(exercise, task) for exercise in EXERCISES for task in exercise.tasks.values()]
+
+each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: f"ex{e.id}")
+each_task = pytest.mark.parametrize(
+    ("exercise", "task"), TASKS, ids=[f"ex{exercise.id}-{task.id}" for exercise, task in TASKS]
+)
+
+
+@pytest.fixture(autouse=True)
+def no_model_or_network(monkeypatch, tmp_path):
+    """Every test here also shows that the notebooks and checks need neither, and leave no file."""
+    used = []
+
+    def refuse(*arguments, **settings):
+        used.append(arguments)
+        raise AssertionError("An exercise must need no real model and no network.")
+
+    monkeypatch.setattr("memkit.models.local.LocalModel.__init__", refuse)
+    monkeypatch.setattr("memkit.retrieval.embeddings.LocalEmbeddings.__init__", refuse)
+    monkeypatch.setattr("socket.getaddrinfo", refuse)
+    monkeypatch.setattr("socket.create_connection", refuse)
+    monkeypatch.chdir(tmp_path)
+    yield
+    assert not used
+    assert not list(tmp_path.iterdir())
+
+
+@cache
+def read(folder, number):
+    (path,) = (ROOT / folder).glob(f"{number}_*.ipynb")
+    return nbformat.read(path, 4)
+
+
+@cache
+def namespace_of(folder, number):
+    return run_cells(*code_of(read(folder, number)))
+
+
+def proof_of(exercise, task):
+    return import_module(f"tests.exercises.proof{exercise.id}").PROOFS[task.id]
+
+
+def answered(exercise, source):
+    return run_cells(source, namespace=namespace_of("exercises", exercise.id))
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def test_checks_solutions_and_exercises_pair_up():
+    numbers = [exercise.id for exercise in EXERCISES]
+    assert numbers == [exercise.path.stem[2:] for exercise in EXERCISES] != []
+    for folder in ["solutions", "exercises"]:
+        assert sorted(path.name[:2] for path in (ROOT / folder).glob("*.ipynb")) == numbers
+
+
+def test_no_two_tasks_share_an_id():
+    ids = [task.id for _, task in TASKS]
+    assert sorted(ids) == sorted(set(ids))
+
+
+@each_exercise
+def test_the_exercise_is_its_solution_with_stubs(exercise):
+    committed = read("exercises", exercise.id)
+    generated = make_exercise(read("solutions", exercise.id), exercise)
+    assert fingerprint(committed) == fingerprint(generated), "run `memkit build`"
+    assert not is_edited(committed)
+    assert not any(cell.get("outputs") for cell in committed.cells)
+
+
+@each_exercise
+def test_the_exercise_has_the_course_form(exercise):
+    notebook = read("exercises", exercise.id)
+    code = code_of(notebook)
+    assert checks_named(notebook) == exercise.id
+    assert len(exercise.tasks) in (3, 4)
+    assert any(task.starter for task in exercise.tasks.values()), "no task mends a bug"
+    assert code[-1] == "progress()"
+    assert "hint" in namespace_of("exercises", exercise.id), "import it for the learner"
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    stated = re.findall(r"^\*.*?(\d+) points?\.\*$", prose, re.MULTILINE)
+    assert list(map(int, stated)) == [task.points for task in exercise.tasks.values()]
+    for task in exercise.tasks.values():
+        assert f'check("{task.id}", {task.answer})' in "\n".join(code)
+        assert f'hint("{task.id}")' in "\n".join(code)
+        assert task.title in prose
+        assert len(task.hints) >= 2
+
+
+@each_exercise
+def test_the_untouched_exercise_runs_to_its_end(exercise, capsys):
+    run_cells(*code_of(read("exercises", exercise.id)))
+    shown = capsys.readouterr().out
+    assert shown.count("Not attempted: ") == len(exercise.tasks)
+    assert f"{exercise.title}: 0 of {exercise.points:g} points" in shown
+
+
+@each_exercise
+def test_no_solution_text_is_in_the_exercise(exercise):
+    handed_out = squeezed("\n".join(cell.source for cell in read("exercises", exercise.id).cells))
+    assert "SOLUTION" not in handed_out
+    explanations = 0
+    for cell in read("solutions", exercise.id).cells:
+        if SOLUTION_ONLY in cell.metadata.get("tags", []):
+            assert squeezed(cell.source) not in handed_out
+            explanations += cell.cell_type == "markdown"
+        for begin, end in regions(cell.source):
+            lines = [squeezed(line) for line in cell.source.split("\n")[begin + 1 : end]]
+            telling = [line for line in lines if len(line) > 20]
+            leaked = [line for line in telling if line in handed_out]
+            assert len(leaked) <= len(telling) / 2, leaked  # some are in given code, by chance
+    assert explanations >= len(exercise.tasks)
+
+
+@each_task
+def test_the_solution_is_right(exercise, task):
+    for seed in range(12):
+        result = judge_namespace(task, namespace_of("solutions", exercise.id), seed)
+        assert result["status"] == RIGHT, as_text(result)
+        assert result["points"] == task.points
+
+
+@each_task
+def test_the_stub_is_not_attempted(exercise, task):
+    for seed in range(2):
+        result = judge_namespace(task, namespace_of("exercises", exercise.id), seed)
+        assert (result["status"], result["mistake"]) == (NOT_ATTEMPTED, ""), as_text(result)
+
+
+@each_task
+def test_another_right_answer_is_right(exercise, task):
+    source = proof_of(exercise, task).right
+    assert squeezed(source) not in squeezed("\n".join(code_of(read("solutions", exercise.id))))
+    for seed in range(4):
+        result = judge_namespace(task, answered(exercise, source), seed)
+        assert result["status"] == RIGHT, as_text(result)
+
+
+@each_task
+def test_wrong_answers_are_told_why(exercise, task):
+    proof = proof_of(exercise, task)
+    assert len({(flaw.label, flaw.words) for flaw in proof.wrong}) >= 3
+    for flaw in proof.wrong:
+        limited = replace(task, seconds=0.2) if flaw.label == "endless" else task
+        for seed in range(3):
+            result = judge_namespace(limited, answered(exercise, flaw.source(proof.right)), seed)
+            assert (result["status"], result["mistake"]) == (WRONG, flaw.label), as_text(result)
+            assert flaw.words and flaw.words in result["explanation"], as_text(result)
+            assert json.loads(json.dumps(result)) == result

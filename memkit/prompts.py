@@ -1,0 +1,178 @@
+"""Prompt templates: text or messages with named gaps."""
+
+from collections.abc import Iterable
+from string import Formatter
+from typing import Any, Protocol, Self, runtime_checkable
+
+from pydantic import Field, field_validator, model_validator
+
+from memkit.messages import Message, message_class
+from memkit.serializable import Serializable
+from memkit.transcript import as_messages, as_text, get_buffer_string
+
+
+@runtime_checkable
+class Prompt(Protocol):
+    """Any template: ours, LangChain's or your own. A chat one also has `format_messages`."""
+
+    @property
+    def input_variables(self) -> list[str]: ...
+
+    def format(self, **values: Any) -> str: ...
+
+
+class PromptTemplate(Serializable):
+    """Text with gaps in braces, which `format` fills. Write a real brace twice: `{{`.
+
+    >>> PromptTemplate.from_template("Hello, {name}!").format(name="Ada")
+    'Hello, Ada!'
+    """
+
+    template: str
+    input_variables: list[str] = Field(default_factory=list, repr=False)
+    partial_variables: dict[str, Any] = Field(default={})
+
+    @classmethod
+    def from_template(cls, template: str, **settings: Any) -> Self:
+        """Make a template, finding the names of its gaps."""
+        return cls(template=template, **settings)
+
+    @model_validator(mode="after")
+    def _find_variables(self) -> Self:
+        names = set(variables_in(self.template)) - set(self.partial_variables)
+        self.__dict__["input_variables"] = sorted(names)  # the template itself has the last word
+        return self
+
+    def partial(self, **values: Any) -> Self:
+        """Return a copy with some gaps filled for good."""
+        return type(self)(template=self.template, partial_variables=self.partial_variables | values)
+
+    def format(self, **values: Any) -> str:
+        """Fill the gaps. A list of messages is written out as a transcript."""
+        return _fill(self.template, self.partial_variables | values)
+
+
+class MessagesPlaceholder(Serializable):
+    """The place in a chat prompt where a history goes, whether it is messages or text."""
+
+    variable_name: str
+    optional: bool = False
+
+    def __init__(self, variable_name: str, **settings: Any) -> None:
+        super().__init__(variable_name=variable_name, **settings)
+
+
+class ChatPromptTemplate(Serializable):
+    """A list of messages with gaps, for a chat model.
+
+    >>> prompt = ChatPromptTemplate([MessagesPlaceholder("history"), ("human", "{input}")])
+    >>> prompt.format_messages(history=[], input="Hi!")
+    [HumanMessage(content='Hi!')]
+    """
+
+    messages: list[tuple[str, str] | MessagesPlaceholder]
+    partial_variables: dict[str, Any] = Field(default={})
+
+    def __init__(self, messages: Iterable[Any], **settings: Any) -> None:
+        super().__init__(messages=messages, **settings)
+
+    @classmethod
+    def from_messages(cls, messages: Iterable[Any]) -> Self:
+        """Make a template from (role, text) pairs, finished messages and placeholders."""
+        return cls(messages)
+
+    @classmethod
+    def from_template(cls, template: str) -> Self:
+        """Make a template of one human message."""
+        return cls([("human", template)])
+
+    @field_validator("messages", mode="before")
+    @classmethod
+    def _read_parts(cls, parts: Iterable[Any]) -> list[Any]:
+        if isinstance(parts, str):
+            raise ValueError("pass a list of (role, text) pairs, or use from_template for text.")
+        return [_read_part(part) for part in parts]
+
+    @property
+    def input_variables(self) -> list[str]:
+        """The names that `format_messages` needs."""
+        names = set(variables_in(self.template))
+        return sorted(names - set(self.partial_variables) - set(self.optional_variables))
+
+    @property
+    def optional_variables(self) -> list[str]:
+        """The names of placeholders that may be left out."""
+        return [p.variable_name for p in self.messages if not isinstance(p, tuple) and p.optional]
+
+    @property
+    def template(self) -> str:
+        """The template written as text, for reading."""
+        return "\n".join(
+            get_buffer_string([message_class(part[0])(part[1])])
+            if isinstance(part, tuple)
+            else f"{{{part.variable_name}}}"
+            for part in self.messages
+        )
+
+    def partial(self, **values: Any) -> Self:
+        """Return a copy with some gaps filled for good."""
+        return type(self)(self.messages, partial_variables=self.partial_variables | values)
+
+    def format_messages(self, **values: Any) -> list[Message]:
+        """Fill the gaps and return the messages."""
+        values = self.partial_variables | values
+        messages: list[Message] = []
+        for part in self.messages:
+            if isinstance(part, tuple):
+                messages.append(message_class(part[0])(_fill(part[1], values)))
+            elif part.variable_name in values:
+                messages += as_messages(part.variable_name, values[part.variable_name])
+            elif not part.optional:
+                raise _missing([part.variable_name], values)
+        return messages
+
+    def format(self, **values: Any) -> str:
+        """Fill the gaps and return the messages as a transcript."""
+        return get_buffer_string(self.format_messages(**values))
+
+
+def variables_in(template: str) -> list[str]:
+    """Return the names of the gaps in a template."""
+    advice = "A gap is a name in braces, like {input}. Write a real brace twice: {{ or }}."
+    try:
+        names = [name for _, name, _, _ in Formatter().parse(template) if name is not None]
+    except ValueError:
+        raise ValueError(f"the template has an unmatched brace. {advice}") from None
+    for name in names:
+        if not name.isidentifier():
+            raise ValueError(f"{{{name}}} is not a gap. {advice}")
+    return list(dict.fromkeys(names))
+
+
+def _fill(template: str, values: dict[str, Any]) -> str:
+    try:
+        return template.format_map({name: as_text(value) for name, value in values.items()})
+    except KeyError:
+        raise _missing([n for n in variables_in(template) if n not in values], values) from None
+
+
+def _missing(names: list[str], values: dict[str, Any]) -> KeyError:
+    given = ", ".join(values) or "nothing"
+    return KeyError(f"The prompt needs a value for {', '.join(names)}, but was given {given}.")
+
+
+def _read_part(part: Any) -> Any:
+    if hasattr(part, "variable_name"):
+        return MessagesPlaceholder(part.variable_name, optional=part.optional)
+    if isinstance(part, dict) and "variable_name" in part:
+        return MessagesPlaceholder(**part)
+    if hasattr(part, "content"):  # a finished message: its braces are not gaps
+        return part.type, part.content.replace("{", "{{").replace("}", "}}")
+    if isinstance(part, str):
+        part = ("human", part)
+    if not (isinstance(part, tuple | list) and len(part) == 2 and isinstance(part[1], str)):
+        raise ValueError("each part is a (role, text) pair, a message or a MessagesPlaceholder.")
+    if part[0] == "placeholder":
+        return MessagesPlaceholder(part[1].strip("{}"), optional=True)
+    variables_in(part[1])
+    return message_class(part[0]).type, part[1]

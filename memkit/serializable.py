@@ -1,0 +1,160 @@
+"""The base of memories, prompts and the chain: checked settings that can be saved as JSON."""
+
+import json
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError, model_validator
+
+FORMAT, VERSION = "memkit.memory", 1
+_MISTAKEN_FOR = {"chat_history": "chat_memory", "history": "chat_memory", "model": "llm"}
+
+
+class Serializable(BaseModel):
+    """A pydantic model that refuses unknown or invalid settings and round-trips through JSON.
+
+    Fields declared with `Field(exclude=True)`, such as a model or a retriever, are left out
+    of the JSON and passed to `from_json` again.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid", arbitrary_types_allowed=True, validate_assignment=True, defer_build=True
+    )
+
+    def __init__(self, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            raise ValueError(_explain(type(self), error)) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        try:
+            super().__setattr__(name, value)
+        except ValidationError as error:
+            raise ValueError(_explain(type(self), error)) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_dumps(cls, settings: Any) -> Any:
+        if not isinstance(settings, dict):
+            return settings
+        return {name: _rebuild(name, value, {}) for name, value in settings.items()}
+
+    def to_json(self) -> str:
+        """Return the settings and the state as JSON text, which `from_json` reads."""
+        saved = {"format": FORMAT, "version": VERSION, "memkit_type": type(self).__name__}
+        return json.dumps({**saved, "state": self.model_dump(mode="json")}, indent=1)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, **settings: Any) -> Self:
+        """Rebuild what `to_json` saved. Pass `llm=`, `retriever=` or `embeddings=` again."""
+        try:
+            saved = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"This is not JSON ({error}). Pass the text from to_json().") from None
+        if not _is_dump(saved) or saved.get("format") != FORMAT:
+            raise ValueError(
+                "This JSON was not written by to_json(). "
+                "For a list of messages, use messages_from_dict(json.loads(text))."
+            )
+        if saved.get("version") != VERSION:
+            raise ValueError(
+                f"This JSON has format version {saved.get('version')}, and this memkit reads "
+                f"version {VERSION}. Upgrade memkit to open it."
+            )
+        found = cls if saved["memkit_type"] == cls.__name__ else _class_named(saved["memkit_type"])
+        if not issubclass(found, cls):
+            name = found.__name__
+            raise ValueError(f"This JSON holds a {name}. Load it with {name}.from_json().")
+        for_parts = set().union(*map(_left_out, _family())) - set(found.model_fields)
+        own = {name: value for name, value in settings.items() if name not in for_parts}
+        return _build(found, saved["state"], own, settings)  # type: ignore[no-any-return]
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.model_dump() == other.model_dump()
+
+    def __repr__(self) -> str:
+        """Show only the settings that differ from their defaults."""
+        shown = []
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            if field.repr and value != field.default:
+                text = f"<{type(value).__name__}>" if field.exclude else repr(value)
+                shown.append(f"{name}={text}")
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    __str__ = __repr__
+
+
+def _explain(cls: type[BaseModel], error: ValidationError) -> str:
+    """Put pydantic's report into a sentence for each problem."""
+    problems = []
+    for problem in error.errors():
+        name = str(problem["loc"][0]) if problem["loc"] else ""
+        if problem["type"] in ("extra_forbidden", "no_such_attribute"):
+            known = list(cls.model_fields)
+            likely = get_close_matches(_MISTAKEN_FOR.get(name, name.lower()), known, n=1)
+            advice = f"Did you mean {likely[0]}?" if likely else f"It has: {', '.join(known)}."
+            problems.append(f"there is no setting called {name}. {advice}")
+        elif problem["type"] == "missing":
+            problems.append(f"pass {name}=..., which is required.")
+        elif problem["type"] == "value_error":
+            problems.append(f"{name}{': ' if name else ''}{problem['ctx']['error']}")
+        else:
+            problems.append(f"{name}{problem['msg'].replace('Input', '', 1)}.")
+    return "\n".join(f"{cls.__name__}: {problem}" for problem in dict.fromkeys(problems))
+
+
+def _dump(value: Any, info: Any) -> Any:
+    """Dump a nested value together with the name of its class."""
+    if value is None:
+        return None
+    state = value.model_dump(mode=info.mode) if isinstance(value, Serializable) else None
+    return {"memkit_type": type(value).__name__, "state": state}
+
+
+NESTED = PlainSerializer(_dump)
+"""Marks a field that holds another `Serializable`, whose class is known only at run time."""
+
+
+def _is_dump(value: Any) -> bool:
+    return isinstance(value, dict) and "memkit_type" in value and "state" in value
+
+
+def _rebuild(name: str, value: Any, shared: dict[str, Any]) -> Any:
+    """Undo `_dump`. A nested object takes the models and retrievers it needs from `shared`."""
+    if isinstance(value, list) and any(map(_is_dump, value)):
+        return [_rebuild(name, item, shared) for item in value]
+    if not _is_dump(value):
+        return value
+    if value["state"] is None:
+        raise ValueError(f"A {value['memkit_type']} is not saved in JSON. Pass {name}= again.")
+    cls = _class_named(value["memkit_type"])
+    needed = {name: shared[name] for name in _left_out(cls) if name in shared}
+    return _build(cls, value["state"], needed, shared)
+
+
+def _build(cls: type[Serializable], state: Any, own: dict[str, Any], shared: dict[str, Any]) -> Any:
+    if not isinstance(state, dict):
+        raise ValueError(f"The saved state of this {cls.__name__} is damaged. Restore a copy.")
+    rebuilt = {n: _rebuild(n, value, shared) for n, value in state.items() if n not in own}
+    return cls(**rebuilt, **own)
+
+
+def _family(cls: type[Serializable] = Serializable) -> Iterator[type[Serializable]]:
+    yield cls
+    for child in cls.__subclasses__():
+        yield from _family(child)
+
+
+def _class_named(name: str) -> type[Serializable]:
+    found = [cls for cls in _family() if cls.__name__ == name]
+    if not found:
+        raise ValueError(f"This JSON holds a {name}. Import or define that class first.")
+    ours = [cls for cls in found if cls.__module__.startswith("memkit.")]
+    return (ours or found)[-1]  # the last is the newest, if a cell defined it more than once
+
+
+def _left_out(cls: type[Serializable]) -> set[str]:
+    return {name for name, field in cls.model_fields.items() if field.exclude}

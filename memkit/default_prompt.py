@@ -18,7 +18,7 @@ class DefaultPrompt(ChatPromptTemplate):
     def for_memory(cls, memory_variables: list[str], input_key: str) -> Self:
         """Make the prompt with a place for each of a memory's variables."""
         places = [MessagesPlaceholder(name) for name in memory_variables]
-        return cls([("system", INSTRUCTIONS), *places, ("human", f"{{{input_key}}}")])
+        return cls.from_messages([("system", INSTRUCTIONS), *places, ("human", f"{{{input_key}}}")])
 
     def format_messages(self, **values: Any) -> list[Message]:
         """Summaries and notes join the instructions: many models allow one system message."""

@@ -1,0 +1,57 @@
+"""What the summary and entity memories share: having a model write a note, safely."""
+
+import re
+import warnings
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import PlainValidator
+
+from memkit.messages import messages_from_dict
+from memkit.models.calling import ask, count_tokens
+
+MOST_TOKENS_READ = 3000
+"""The most conversation sent in one call. It leaves room in a small model's context."""
+
+
+def prompt_with(*required: str, optional: tuple[str, ...] = ()) -> PlainValidator:
+    """Check that a field's prompt has the gaps that the memory fills, and no others."""
+
+    def check(prompt: Any) -> Any:
+        gaps = set(getattr(prompt, "input_variables", []))
+        if not set(required) <= gaps <= {*required, *optional}:
+            names = ", ".join(f"{{{name}}}" for name in required)
+            raise ValueError(f"pass a PromptTemplate with the gaps {names}, not {sorted(gaps)}.")
+        return prompt
+
+    return PlainValidator(check)
+
+
+def write(llm: Any, prompt: Any, **values: str) -> str:
+    """Fill a prompt and return the model's reply."""
+    if hasattr(prompt, "format_messages"):
+        sent = messages_from_dict(prompt.format_messages(**values))
+    else:
+        sent = prompt.format(**values)
+    return "".join(ask(llm, sent)).strip()
+
+
+def clip(llm: Any, text: str, limit: int) -> str:
+    """Return as many of a text's first words as fit in `limit` tokens."""
+    if count_tokens(llm, text) <= limit:
+        return text
+    ends = [word.end() for word in re.finditer(r"\S{1,40}", text)]  # some scripts have no spaces
+    fitting = bisect_right(ends, limit, key=lambda end: count_tokens(llm, text[:end]))
+    return text[: ends[fitting - 1]] if fitting else ""
+
+
+@contextmanager
+def or_warn(job: str, consequence: str) -> Iterator[None]:
+    """Turn a failure into a warning, so that it doesn't cost the user their reply."""
+    try:
+        yield
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        warnings.warn(f"Could not {job} ({cause}). {consequence}", RuntimeWarning, stacklevel=3)

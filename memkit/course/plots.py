@@ -14,9 +14,9 @@ from IPython.display import publish_display_data
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from memkit.chain import Turn
 from memkit.course.markup import messages_html, numeric_columns, prompt_html, table_html
 from memkit.messages import Message
+from memkit.turn import Turn
 
 __all__ = ["COLOURS", "figure", "show", "show_prompt", "table"]
 

@@ -1,0 +1,145 @@
+"""Small pieces of HTML that the widgets share. Every argument called `text` is escaped.
+
+Each state differs in its word, its sign and its outline, so none depends on colour.
+"""
+
+from collections.abc import Sequence
+from html import escape
+
+from memkit.course.markup import prompt_html
+from memkit.course.widgets.fates import Fate
+from memkit.turn import Turn
+
+BLUE, RED, GREY = "0,132,214", "213,94,0", "140,140,140"
+RULE = f"1px solid rgba({GREY},0.3)"
+_CHIPS = {
+    Fate.KEPT: ("●", BLUE, "solid", 0.2),
+    Fate.RETRIEVED: ("◆", "0,158,115", "solid", 0.24),
+    Fate.SUMMARISED: ("≈", "230,159,0", "solid", 0.24),
+    Fate.HALF_KEPT: ("◐", "204,121,167", "dotted", 0.2),
+    Fate.HALF_RETRIEVED: ("◇", "0,158,115", "dotted", 0.12),
+    Fate.DROPPED: ("✕", GREY, "dashed", 0),
+}
+
+
+def chip(fate: Fate) -> str:
+    """A turn's fate, as a small label."""
+    sign, colour, outline, tint = _CHIPS[fate]
+    weight = "opacity:0.7" if fate is Fate.DROPPED else "font-weight:600"
+    return (
+        f'<span style="display:inline-block;padding:1px 9px;border-radius:11px;font-size:12px;'
+        f"white-space:nowrap;border:1px {outline} rgb({colour});"
+        f'background-color:rgba({colour},{tint});{weight}">{sign} {fate}</span>'
+    )
+
+
+def meter(tokens: int, budget: int, scale: int) -> str:
+    """A bar of `tokens` with a mark at `budget`. Its full width stands for `scale` tokens."""
+    over = max(tokens - budget, 0)
+
+    def bar(size: int, style: str) -> str:
+        width = 100 * size / max(scale, 1)
+        return f'<div style="float:left;box-sizing:border-box;width:{width:.1f}%;{style}"></div>'
+
+    bars = bar(tokens - over, f"height:10px;background-color:rgb({BLUE})")
+    bars += bar(budget - tokens + over, f"height:10px;background-color:rgba({GREY},0.25)")
+    bars += '<div style="float:left;height:16px;margin:-3px -1px;border-left:2px solid"></div>'
+    bars += bar(over, f"height:10px;background-color:rgb({RED})")
+    verdict = f" <b>▲ {over} over</b>" if over else ""
+    return (
+        f'<div style="height:10px;margin:5px 2px 6px 0">{bars}</div>'
+        f'<div style="clear:both"><b>{tokens}</b> of {budget}{verdict}</div>'
+    )
+
+
+def exchange(number: int, said: str, reply: str, dropped: bool = False) -> str:
+    """A past turn on two lines. Pointing at it shows the whole text."""
+    line = "white-space:nowrap;overflow:hidden;text-overflow:ellipsis"
+    look = "opacity:0.6;text-decoration:line-through" if dropped else ""
+    return (
+        f'<div style="float:left;width:24px;opacity:0.7">{number}</div>'
+        f'<div title="{escape(said)}" style="{line};{look}">{escape(said)}</div>'
+        f'<div title="{escape(reply)}" style="{line};margin-left:24px;font-size:12px;'
+        f'opacity:0.7;{look}">{escape(reply)}</div>'
+    )
+
+
+def bubble(speaker: str, text: str) -> str:
+    """One message in a chat. "You" speak from the right."""
+    side, colour = ("right", BLUE) if speaker == "You" else ("left", "230,159,0")
+    return (
+        f'<div style="text-align:{side};margin-bottom:6px">{note(speaker)}'
+        '<div style="display:inline-block;max-width:85%;text-align:left;padding:5px 10px;'
+        f'border-radius:10px;background-color:rgba({colour},0.16)">{words(text)}</div></div>'
+    )
+
+
+def words(text: str) -> str:
+    """Text with its line breaks kept."""
+    return f'<div style="white-space:pre-wrap;overflow-wrap:break-word">{escape(text)}</div>'
+
+
+def heading(text: str, detail: str = "") -> str:
+    """The name of a part of a widget."""
+    return (
+        f'<div style="margin-bottom:4px"><b>{escape(text)}</b> '
+        f'<span style="font-size:12px;opacity:0.75">{escape(detail)}</span></div>'
+    )
+
+
+def note(text: str) -> str:
+    """A quiet remark."""
+    return f'<div style="font-size:12px;font-weight:normal;opacity:0.75">{escape(text)}</div>'
+
+
+def problem(text: str) -> str:
+    """An error."""
+    return (
+        f'<div role="alert" style="padding:5px 8px;border-left:3px solid rgb({RED});'
+        f'background-color:rgba({RED},0.14)">{words(f"⚠ {text}")}</div>'
+    )
+
+
+def exact_prompt(turn: Turn, title: str = "The exact prompt") -> str:
+    """A turn's prompt, under its size."""
+    text = prompt_html(turn.prompt_text, turn.prompt)
+    size = f"{turn.prompt_tokens} tokens"
+    return f'{heading(title, size)}<div class="memkit-prompt">{text}</div>'
+
+
+def folded_prompt(turn: Turn, title: str) -> str:
+    """A turn's prompt, hidden until its title is clicked."""
+    text = prompt_html(turn.prompt_text, turn.prompt)
+    return f'<details style="margin-top:6px"><summary>{escape(title)}</summary>{text}</details>'
+
+
+def cell(html: str, style: str = "", tag: str = "td") -> str:
+    """One cell of a `grid`."""
+    return (
+        f'<{tag} style="text-align:left;padding:4px 8px;max-width:none;line-height:1.35;'
+        f'overflow-wrap:break-word;border-bottom:{RULE};{style}">{html}</{tag}>'
+    )
+
+
+def grid(head: str, rows: Sequence[str]) -> str:
+    """A table as wide as the widget. `head` and each row are a run of cells."""
+    row = '<tr style="background:transparent">{}</tr>'.format
+    body = "".join(map(row, rows))
+    return (
+        '<table style="width:100%;table-layout:fixed;border-collapse:collapse;margin:0;'
+        f'font-size:13px"><thead>{row(head)}</thead><tbody>{body}</tbody></table>'
+    )
+
+
+def side_by_side(left: str, right: str) -> str:
+    """Two halves."""
+    half = '<div style="float:{};width:49%">{}</div>'.format
+    return f'{half("left", left)}{half("right", right)}<div style="clear:both"></div>'
+
+
+def card(title: str, detail: str, html: str) -> str:
+    """The frame of a widget's still picture."""
+    return (
+        f'<div class="mathjax_ignore" style="border:{RULE};border-radius:8px;padding:10px 14px;'
+        f'font-size:13px;line-height:1.35">{heading(title, detail)}{html}</div>'
+    )

@@ -1,0 +1,103 @@
+"""How the lab makes a fresh memory from what it was given: an instance, a class or a function."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from typing import Any
+
+from memkit.history.base import BaseChatMessageHistory
+from memkit.history.in_memory import ChatMessageHistory
+from memkit.memory.buffers import ConversationBufferMemory, ConversationBufferWindowMemory
+from memkit.memory.summaries import ConversationSummaryBufferMemory
+from memkit.memory.vector import VectorStoreRetrieverMemory
+from memkit.retrieval.embeddings import LocalEmbeddings
+from memkit.retrieval.vectorstore import InMemoryVectorStore
+
+_SLIDER_OF = {"k": "k", "max_token_limit": "budget", "budget": "budget"}
+_SHARED = ("llm", "embeddings")
+
+
+class Recipe:
+    """Makes copies of one memory. `sliders` names those of "k" and "budget" that it follows."""
+
+    def __init__(self, source: Any, llm: Any) -> None:
+        self._is_instance = not isinstance(source, type) and hasattr(source, "save_context")
+        if self._is_instance:
+            names = [name for part in parts_of(source) for name in vars(part)]
+        elif callable(source):
+            names = list(getattr(source, "model_fields", inspect.signature(source).parameters))
+        else:
+            raise ValueError(
+                f"{source!r} is not a memory. Pass a memory, its class, or a function that "
+                "makes one, such as lambda k: ConversationBufferWindowMemory(k=k)."
+            )
+        self._source = source
+        self._fixed = {"llm": llm} if "llm" in names else {}
+        self._slider_of = {name: _SLIDER_OF[name] for name in names if name in _SLIDER_OF}
+        self.sliders = sorted(set(self._slider_of.values()), reverse=True)
+
+    def make(self, limits: Mapping[str, int]) -> Any:
+        """Return a new memory, set to the sliders' values."""
+        settings = {name: limits[slider] for name, slider in self._slider_of.items()}
+        if not self._is_instance:
+            return self._source(**self._fixed, **settings)
+        memory = _copy(self._source)
+        for part in parts_of(memory):
+            for name in settings.keys() & vars(part).keys():
+                setattr(part, name, settings[name])
+        return memory
+
+
+def read_recipes(memories: Any, llm: Any) -> dict[str, Recipe]:
+    """Return a recipe for each memory in a dict or a list, by name. None gives four of ours."""
+    if memories is None:
+        memories = {
+            "Buffer": ConversationBufferMemory,
+            "Window": ConversationBufferWindowMemory,
+            "Summary + buffer": ConversationSummaryBufferMemory,
+            "Vector": _vector_memory,
+        }
+    if not isinstance(memories, Mapping):
+        sources = memories if isinstance(memories, list | tuple) else [memories]
+        names = [getattr(source, "__name__", type(source).__name__) for source in sources]
+        memories = {
+            f"{name} {index + 1}" if names.count(name) > 1 else name: sources[index]
+            for index, name in enumerate(names)
+        }
+    if not memories:
+        raise ValueError(
+            "memories is empty. Pass at least one, or leave it out for the usual four."
+        )
+    return {str(name): Recipe(source, llm) for name, source in memories.items()}
+
+
+def parts_of(memory: Any) -> Iterator[Any]:
+    """Yield a memory and every memory inside it."""
+    yield memory
+    for value in vars(memory).values():
+        for item in value if isinstance(value, list) else [value]:
+            if hasattr(item, "save_context"):
+                yield from parts_of(item)
+
+
+def _copy(memory: Any) -> Any:
+    """Copy a memory, sharing its models. Its history, which may be a database, is left behind."""
+    instead: dict[int, Any] = {}
+    for part in parts_of(memory):
+        for name, value in vars(part).items():
+            if isinstance(value, BaseChatMessageHistory):
+                instead[id(value)] = ChatMessageHistory()
+            elif name in _SHARED or callable(value):
+                instead[id(value)] = value
+    try:
+        return deepcopy(memory, instead)
+    except TypeError as error:
+        name = type(memory).__name__
+        raise ValueError(
+            f"This {name} can't be copied ({error}). Pass a function: lambda: {name}(...)."
+        ) from error
+
+
+def _vector_memory(k: int) -> VectorStoreRetrieverMemory:
+    store = InMemoryVectorStore(LocalEmbeddings())
+    return VectorStoreRetrieverMemory(retriever=store.as_retriever(search_kwargs={"k": k}))

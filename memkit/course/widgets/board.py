@@ -7,7 +7,7 @@ from memkit.course.widgets.column import Column
 from memkit.course.widgets.comparison import Comparison
 
 _EMPTY = "No conversation yet. Type a message, or press Replay sample."
-_WAITING = "The model must write new notes for this setting."
+_WAITING = "Waiting for the model to write notes."
 
 
 def board_html(state: Comparison, live: bool) -> str:

@@ -45,7 +45,7 @@ def meter(tokens: int, budget: int, scale: int) -> str:
     bars += bar(budget - tokens + over, f"height:10px;background-color:rgba({GREY},0.25)")
     bars += '<div style="float:left;height:16px;margin:-3px -1px;border-left:2px solid"></div>'
     bars += bar(over, f"height:10px;background-color:rgb({RED})")
-    verdict = f" <b>▲ {over} over</b>" if over else ""
+    verdict = ' <b style="white-space:nowrap">▲ over</b>' if over else ""
     return (
         f'<div style="height:10px;margin:5px 2px 6px 0">{bars}</div>'
         f'<div style="clear:both"><b>{tokens}</b> of {budget}{verdict}</div>'

@@ -54,7 +54,7 @@ def read_recipes(memories: Any, llm: Any) -> dict[str, Recipe]:
         memories = {
             "Buffer": ConversationBufferMemory,
             "Window": ConversationBufferWindowMemory,
-            "Summary + buffer": ConversationSummaryBufferMemory,
+            "Summary buffer": ConversationSummaryBufferMemory,
             "Vector": _vector_memory,
         }
     if not isinstance(memories, Mapping):

@@ -5,6 +5,7 @@ with turn 9's, so keeping them saves nearly all of the work. This is no memory o
 conversation: it makes a reply come sooner, and adds nothing to what the prompt says.
 """
 
+import math
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from onnxruntime import OrtValue
+from onnxruntime import OrtValue  # type: ignore[import-untyped]
 
 from memkit.models.runtime import open_graph
 
@@ -73,8 +74,10 @@ class Network:
 
         It belongs to one reply until that ends, so replies never wait for or disturb each other.
         """
+        # Reading the last token is what gives the scores. A token read alone is rounded a little
+        # differently, which can change the reply, so a prompt is read at least two at a time.
         with self._choosing:
-            cache = self._take(tokens[:-1])  # reading the last token is what gives the scores
+            cache = self._take(tokens[:-2])
         try:
             yield cache
         finally:
@@ -83,8 +86,8 @@ class Network:
     def read(self, cache: Cache, tokens: list[int]) -> Floats:
         """Add `tokens` to the cache, and return a score for each token that could come next."""
         cache.reserve(len(cache.tokens) + len(tokens))
-        for start in range(0, len(tokens), CHUNK):
-            scores = self._step(cache, tokens[start : start + CHUNK])
+        for chunk in np.array_split(tokens, math.ceil(len(tokens) / CHUNK)):
+            scores = self._step(cache, chunk.tolist())
         return scores
 
     def forget(self) -> None:

@@ -1,5 +1,6 @@
 """A chat model on OpenAI's service, or on any server that speaks the same language."""
 
+import json
 import math
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -76,21 +77,19 @@ class OpenAI(LanguageModel):
         return math.ceil(len(text.encode("utf-8", "replace")) / 4)
 
     def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
-        messages = [HumanMessage(prompt)] if isinstance(prompt, str) else prompt
+        messages: list[Message] = [HumanMessage(prompt)] if isinstance(prompt, str) else prompt
         pieces: list[str] = []
         ending = None
         with self._server.explaining_errors(self.name), self._request(messages) as stream:
             for event in self._events(stream):
-                if counts := event.get("usage"):
-                    usage.prompt_tokens = counts.get("prompt_tokens")
-                    usage.reply_tokens = counts.get("completion_tokens")
-                for choice in event.get("choices") or []:
-                    ending = choice.get("finish_reason") or ending
-                    part = choice.get("delta") or choice.get("message") or {}
-                    text = part.get("refusal") or part.get("content")
-                    if isinstance(text, str):
-                        pieces.append(text)
-                        yield text
+                try:
+                    text, reason = _read(event, usage)
+                except (AttributeError, LookupError, TypeError):
+                    raise self._server.not_the_api() from None
+                ending = reason or ending
+                if text is not None:
+                    pieces.append(text)
+                    yield text
         self._check_ending(ending, pieces)
 
     def _request(self, messages: list[Message]) -> openai.Stream[Any]:
@@ -121,20 +120,20 @@ class OpenAI(LanguageModel):
             return self._request(messages)
         return stream
 
-    def _events(self, stream: openai.Stream[Any]) -> Iterator[dict[str, Any]]:
+    def _events(self, stream: openai.Stream[Any]) -> Iterator[Any]:
         """Yield the server's events. A server that can't stream sends one, with everything."""
         kind = stream.response.headers.get("content-type", "")
         if "html" in kind:
             raise self._server.not_the_api()
-        if "application/json" not in kind:
-            yield from (chunk.to_dict(warnings=False) for chunk in stream)
-            return
-        stream.response.read()
-        whole = stream.response.json()
-        if not isinstance(whole, dict) or not whole.get("choices"):
-            said = whole.get("error") if isinstance(whole, dict) else None
-            raise self._server.error(f"sent no reply ({said or 'no reason given'}). Try again.")
-        yield {**whole, "choices": [{"finish_reason": "stop", **whole["choices"][0]}]}
+        if "application/json" in kind:
+            whole = json.loads(stream.response.read())
+            if isinstance(whole, dict) and not whole.get("choices"):
+                reason = whole.get("error", "no reason given")
+                raise self._server.error(f"sent no reply ({reason}). Try again.")
+            yield whole
+        else:
+            for chunk in stream:
+                yield chunk.to_dict(warnings=False) if hasattr(chunk, "to_dict") else chunk
 
     def _check_ending(self, ending: str | None, pieces: list[str]) -> None:
         if ending is None:
@@ -148,3 +147,16 @@ class OpenAI(LanguageModel):
             )
         if not pieces:
             raise self._server.error("sent a reply with no text. Try again, or try another model.")
+
+
+def _read(event: Any, usage: Usage) -> tuple[str | None, str | None]:
+    """Return an event's text and why the reply ended, if it has them. Note any token counts."""
+    if counts := event.get("usage"):
+        usage.prompt_tokens = counts.get("prompt_tokens")
+        usage.reply_tokens = counts.get("completion_tokens")
+    choice = (event.get("choices") or [{}])[0]
+    part = choice.get("delta") or choice.get("message") or {}
+    text = part.get("refusal") or part.get("content")
+    is_whole = "message" in choice and "delta" not in choice
+    ending = choice.get("finish_reason") or ("stop" if is_whole else None)
+    return text if isinstance(text, str) else None, ending

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 import tokenizers
 
 from memkit.models.errors import ModelUnavailableError

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx2
 import openai
 from pydantic import SecretStr
 
@@ -91,15 +92,15 @@ class Server:
         """Turn the client's errors into ours. The originals are hidden: they may quote the key."""
         try:
             yield
-        except openai.APITimeoutError:
+        except (openai.APITimeoutError, httpx2.TimeoutException):
             problem = f"did not answer in time. If it is only slow, raise timeout={self._timeout}."
             raise self.error(problem, ModelUnavailableError) from None
-        except openai.APIConnectionError:
+        except (openai.APIConnectionError, httpx2.RequestError):
             problem = "could not be reached, or hung up. Is it running, and are you online?"
             raise self.error(f"{problem} {CHECK_THE_ADDRESS}", ModelUnavailableError) from None
         except openai.APIError as error:
             raise self._explain(error, model) from None
-        except json.JSONDecodeError:
+        except (json.JSONDecodeError, UnicodeDecodeError):
             raise self.not_the_api() from None
 
     def _explain(self, error: openai.APIError, model: str) -> ModelError:

@@ -1,0 +1,45 @@
+"""The ordinary path, against a real server."""
+
+import numpy as np
+import pytest
+
+from memkit import ConversationBufferMemory, ConversationChain, OpenAI, OpenAIEmbeddings
+from memkit.models.errors import PromptTooLongError
+from memkit.models.local import LocalModel
+from tests.servers.llama import CONTEXT_SIZE
+
+pytestmark = pytest.mark.model
+
+
+@pytest.fixture(autouse=True)
+def no_key(llama_server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", llama_server)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+
+
+def test_the_tutorial_program_runs_with_no_key_and_no_model_name():
+    llm = OpenAI(max_tokens=16)
+    chain = ConversationChain(llm=llm, memory=ConversationBufferMemory())
+    first = chain.invoke(input="Hi! My name is Priya.")
+    second = chain.invoke(input="What is my name?")
+    assert llm.name == "smollm2"
+    assert first["response"].strip() and first["response"] in second["history"]
+    # The server counts what our own layout of the chat counts, so both read the same prompt.
+    turn = chain.last_turn
+    assert turn.prompt_tokens == LocalModel("135m").count_prompt_tokens(turn.prompt)
+
+
+def test_a_reply_streams_and_keeps_to_its_limit():
+    pieces = list(OpenAI(max_tokens=8).stream("Tell me a long story."))
+    assert 1 < len(pieces) <= 8
+
+
+def test_a_prompt_past_the_context_points_to_bounded_memories():
+    with pytest.raises(PromptTooLongError, match="ConversationTokenBufferMemory"):
+        OpenAI().invoke("word " * 2 * CONTEXT_SIZE)
+
+
+def test_embeddings_come_back_in_order():
+    cat, tax, again = np.array(OpenAIEmbeddings().embed_documents(["my cat", "tax", "my cat"]))
+    assert cat @ again == pytest.approx(1, abs=1e-3)
+    assert cat @ tax < cat @ again - 1e-3

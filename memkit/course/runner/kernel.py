@@ -1,0 +1,117 @@
+"""The kernel that papermill talks to: IPython, made to carry on past anything and show nothing."""
+
+import json
+import os
+import pickle
+import socket
+import sys
+import warnings
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+import comm
+from ipykernel.ipkernel import IPythonKernel
+from ipykernel.kernelapp import IPKernelApp
+
+import memkit.course
+from memkit.course import notebook
+from memkit.course.exercise import load_exercise
+from memkit.course.runner.job import JOB_FILE, JOURNAL_FILE, OUTCOME_FILE, Job
+from memkit.course.runner.replay import Replay
+from memkit.course.runner.verdicts import Verdicts
+from memkit.models.scripted import ScriptedModel
+
+MAX_FILE_BYTES = 200 * 10**6
+_MAGICS_THAT_RUN = ("writefile", "run")
+
+
+class StandInModel(ScriptedModel):
+    """Takes the place of every real model. No check needs one, and they are slow or cost money."""
+
+    def __init__(self, *arguments: object, **settings: object) -> None:
+        super().__init__("This is a stand-in: no model runs while a notebook is checked.")
+
+
+class _Kernel(IPythonKernel):
+    """Gets "# cell N" and that cell's code for each cell, then "# verdicts"."""
+
+    def prepare(self, folder: Path) -> None:
+        job, stopped = pickle.loads((folder / JOB_FILE).read_bytes())
+        shell: Any = self.shell
+        self._folder = folder
+        self._replay = Replay(job, stopped, shell.user_ns, folder / JOURNAL_FILE)
+        self._verdicts = Verdicts(load_exercise(job.checks), self._replay)
+        notebook.silence()
+        notebook.check = memkit.course.check = self._verdicts.record_check
+        _enter_work_folder(folder / "work", job)
+        _quieten(shell)
+        _cut_off()
+
+    async def do_execute(self, code: str, silent: bool, *_: Any, **__: Any) -> dict[str, Any]:
+        heading, _newline, source = code.partition("\n")
+        if heading == "# verdicts":
+            outcome = await self._verdicts.conclude()
+            draft = self._folder / "draft.json"
+            draft.write_text(json.dumps(asdict(outcome)), encoding="utf-8")
+            draft.replace(self._folder / OUTCOME_FILE)
+        else:
+            await self._replay.run_cell(int(heading.removeprefix("# cell ")), source)
+        self._replay.announce("")
+        return {"status": "ok", "execution_count": 0, "user_expressions": {}, "payload": []}
+
+
+def main() -> None:
+    """Serve the job in the current folder."""
+    sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and of no use here
+    app: Any = IPKernelApp.instance(kernel_class=_Kernel, outstream_class=None)
+    app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False"])
+    app.kernel.prepare(Path.cwd())
+    app.start()
+
+
+def _enter_work_folder(folder: Path, job: Job) -> None:
+    folder.mkdir()
+    for name, content in job.companions.items():
+        with suppress(OSError):  # a name that this system doesn't allow
+            (folder / name).write_bytes(content)
+    os.chdir(folder)
+    sys.path.append(str(folder))
+
+
+def _quieten(shell: Any) -> None:
+    """Make pictures, widgets, `!commands` and most `%magics` do nothing, and `exit()` an error."""
+
+    def nothing(*arguments: object, **options: object) -> list[str]:
+        return []
+
+    def only_some(run: Any) -> Any:
+        return lambda name, *rest, **more: run(name, *rest) if name in _MAGICS_THAT_RUN else None
+
+    shell.system = shell.getoutput = nothing
+    shell.display_pub.publish = shell.display_pub.clear_output = nothing
+    shell.run_line_magic = only_some(shell.run_line_magic)
+    shell.run_cell_magic = only_some(shell.run_cell_magic)
+    shell.kernel.do_shutdown = nothing  # how notebooks restart after installing a package
+    shell.ask_exit = sys.exit
+    comm.create_comm = comm.DummyComm
+    warnings.simplefilter("ignore")
+
+
+def _cut_off() -> None:
+    """Keep a notebook from spending money or filling the disk by accident."""
+
+    def no_network(*arguments: object, **options: object) -> NoReturn:
+        raise OSError("there is no network while a notebook is checked")
+
+    socket.getaddrinfo = no_network
+    for name, model in {"local": "LocalModel", "openai": "OpenAI"}.items():
+        module = sys.modules[f"memkit.models.{name}"] = ModuleType(f"memkit.models.{name}")
+        setattr(module, model, StandInModel)
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError):  # the limit is already lower
+            resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))

@@ -1,0 +1,137 @@
+"""Reads the code out of a notebook, however it was saved. Outputs are never looked at.
+
+`nbformat` would refuse much that editors really write: a byte order mark, repeated cell ids,
+missing metadata.
+"""
+
+import ast
+import json
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+from memkit.course import stamp
+from memkit.course.exercise import Exercise
+
+MAX_NOTEBOOK_BYTES = 200 * 10**6
+MAX_CODE_CELLS = 2_000
+MAX_CODE_CHARACTERS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A code cell. `number` counts cells of all kinds; `count` is the `[7]` beside it, or 0."""
+
+    number: int
+    source: str
+    count: int = 0
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """A notebook's code, and what it says of itself."""
+
+    cells: tuple[Cell, ...]
+    exercise: str | None = None  # the id in its stamp
+    checks: str | None = None  # what it passes to `use_checks`
+    edited: bool = True
+    python: tuple[int, ...] = ()  # the version that last ran it
+
+    @property
+    def code(self) -> str:
+        """All the code, as one text."""
+        return "\n".join(cell.source for cell in self.cells)
+
+    def checks_tasks_of(self, exercise: Exercise) -> bool:
+        """Whether it calls `check` or `hint` for a task of `exercise`."""
+        named = re.findall(r"""\b(?:check|hint)\(\s*["']([^"'\n]+)["']""", self.code)
+        return not exercise.tasks.keys().isdisjoint(named)
+
+    def answers_for(self, exercise: Exercise) -> set[str]:
+        """The names of the answers to `exercise` that it defines."""
+        return names_defined(self.code) & {task.answer for task in exercise.tasks.values()}
+
+
+def names_defined(source: str) -> set[str]:
+    """The names that `source` appears to define, even if it has a syntax error."""
+    pattern = r"(?m)^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *(?::[^=\n]+)?=)"
+    return {"".join(groups) for groups in re.findall(pattern, source)}
+
+
+def read_notebook(data: bytes) -> Notebook:
+    """Read a notebook file, or raise a ValueError that says what the file is instead."""
+    document = _parse(data)
+    cells = [_tidy(cell) for cell in document["cells"]]
+    metadata = document.get("metadata")
+    tidy = {"cells": cells, "metadata": metadata if isinstance(metadata, dict) else {}}
+    code = [
+        Cell(number, cell["source"], cell["count"])
+        for number, cell in enumerate(cells, 1)
+        if cell["source"].strip() and (cell["cell_type"] == "code" or _is_code(cell["source"]))
+    ]
+    if len(code) > MAX_CODE_CELLS or sum(len(c.source) for c in code) > MAX_CODE_CHARACTERS:
+        raise ValueError(
+            f"it has more than {MAX_CODE_CELLS:,} code cells or {MAX_CODE_CHARACTERS:,} "
+            "characters of code"
+        )
+    return Notebook(
+        tuple(code),
+        stamp.exercise_id(tidy),
+        stamp.checks_named(tidy),
+        stamp.is_edited(tidy),
+        _python(metadata),
+    )
+
+
+def _parse(data: bytes) -> dict[str, Any]:
+    try:
+        text = data.decode(json.detect_encoding(data)).strip()
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace").strip()
+    if not text:
+        raise ValueError("the file is empty")
+    if not text.startswith("{"):
+        kinds = {"<": "a web page (HTML)", "%PDF": "a PDF", "PK": "a zip or a Word file"}
+        kind = next((kinds[start] for start in kinds if text.startswith(start)), "plain text")
+        raise ValueError(f"it is {kind}, not a notebook")
+    try:
+        document: dict[str, Any] = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise ValueError("its JSON is cut short or damaged") from error
+    cells = document.get("cells")
+    if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
+        raise ValueError("it has no list of cells, as a notebook of format 4 has")
+    return document
+
+
+def _tidy(cell: dict[str, Any]) -> dict[str, Any]:
+    source, count = cell.get("source") or "", cell.get("execution_count")
+    lines = [str(line) for line in source] if isinstance(source, list) else [str(source)]
+    # Some tools save a list of lines without their line ends.
+    text = ("" if any("\n" in line or "\r" in line for line in lines) else "\n").join(lines)
+    text = re.sub(r"\r\n?", "\n", text).lstrip("\N{BYTE ORDER MARK}")
+    return {
+        "cell_type": cell.get("cell_type", "code"),
+        "source": text.encode("utf-8", errors="replace").decode("utf-8"),
+        "count": count if isinstance(count, int) else 0,
+    }
+
+
+def _is_code(text: str) -> bool:
+    """Whether a text cell is really code: one stray key press turns a cell into Markdown."""
+    if len(text) > 100_000 or not re.search(r"(?m)^(def|class|async def) ", text):
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _python(metadata: Any) -> tuple[int, ...]:
+    try:
+        return tuple(int(part) for part in metadata["language_info"]["version"].split(".")[:2])
+    except (KeyError, TypeError, AttributeError, ValueError):
+        return ()

@@ -1,7 +1,7 @@
 """Texts as rows of a matrix, so that one multiplication compares a query with all of them."""
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,16 @@ class Embeddings(Protocol):
         """Return the vector of a text to search for."""
 
 
+def check_embeddings(value: object) -> Embeddings:
+    """Return the value if it can embed text, and refuse it if not."""
+    if isinstance(value, type) or not isinstance(value, Embeddings):
+        raise ValueError(
+            "Pass an object with embed_documents and embed_query methods, "
+            "such as LocalEmbeddings()."
+        )
+    return value
+
+
 def embed_texts(embeddings: Embeddings, texts: Sequence[str]) -> Floats:
     """Embed one or more texts, and return a matrix with a row of length 1 for each."""
     batches = (list(texts[start : start + _BATCH]) for start in range(0, len(texts), _BATCH))
@@ -41,6 +51,16 @@ def best_first(scores: Floats, count: int) -> list[int]:
     best = np.flatnonzero(scores >= lowest)  # much quicker than sorting every score
     order: list[int] = best[np.argsort(scores[best], kind="stable")[::-1][:count]].tolist()
     return order
+
+
+def with_neighbours(values: NDArray[Any], reach: int) -> Floats:
+    """Add to each number, or row, the `reach` before it and the `reach` after it."""
+    values = values.astype(np.float32)
+    sums = values.copy()
+    for step in range(1, reach + 1):
+        sums[step:] += values[:-step]
+        sums[:-step] += values[step:]
+    return sums
 
 
 def _unit_rows(vectors: list[list[float]], expected: int) -> Floats:

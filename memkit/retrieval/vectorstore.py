@@ -5,7 +5,6 @@ of thousands of documents. Beyond that, use a vector database through its LangCh
 """
 
 import os
-import threading
 import uuid
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
@@ -15,11 +14,19 @@ from typing import Any, Self
 
 import numpy as np
 
+from memkit.concurrency import Lock
 from memkit.retrieval.arguments import Filter, as_documents, as_list, as_strings, check_search
 from memkit.retrieval.documents import Document
 from memkit.retrieval.retriever import VectorStoreRetriever
 from memkit.retrieval.storefile import Entry, read_store, write_store
-from memkit.retrieval.vectors import Embeddings, VectorIndex, best_first, embed_query, embed_texts
+from memkit.retrieval.vectors import (
+    Embeddings,
+    VectorIndex,
+    best_first,
+    check_embeddings,
+    embed_query,
+    embed_texts,
+)
 
 __all__ = ["InMemoryVectorStore", "VectorStoreRetriever"]
 
@@ -36,16 +43,11 @@ class InMemoryVectorStore:
     """
 
     def __init__(self, embedding: Embeddings) -> None:
-        if isinstance(embedding, type) or not isinstance(embedding, Embeddings):
-            raise TypeError(
-                "A vector store needs an object with embed_documents and embed_query methods, "
-                f"such as LocalEmbeddings(), not {embedding!r}."
-            )
-        self.embeddings = embedding
+        self.embeddings = check_embeddings(embedding)
         self._entries: list[Entry] = []  # entry i goes with row i of the index
         self._rows: dict[str, int] = {}
         self._index = VectorIndex()
-        self._lock = threading.RLock()
+        self._lock = Lock()
 
     @classmethod
     def from_texts(
@@ -208,12 +210,6 @@ class InMemoryVectorStore:
             copy._index.add(self._index.rows.copy())
             copy._set_entries(list(self._entries))
         return copy
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_lock": None}  # a lock can't be pickled
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.RLock())
 
 
 def _test_for(filter: Filter) -> Callable[[Entry], bool]:

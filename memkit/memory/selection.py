@@ -1,0 +1,124 @@
+"""Spend a token budget on the best messages of a conversation."""
+
+from array import array
+from bisect import bisect, insort
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from memkit.messages import Message
+from memkit.retrieval.vectors import Floats, best_first
+
+_ALIKE = 0.9  # two messages with this cosine similarity say nearly the same thing
+_SHARE_FOR_REPEATS = 0.25
+_COMPARED = 100  # a message is compared with this many of the best, to see if it repeats one
+_CANDIDATES = 1000  # at least this many of the best messages are considered
+
+
+class Ledger:
+    """A conversation's messages, with what each one costs and which ones are copies."""
+
+    def __init__(self) -> None:
+        self.messages: list[Message] = []
+        self.costs: list[int] = []
+        self.total = 0
+        self._first_use: dict[Message, int] = {}
+        self._originals = array("i")  # for each message, the position of its first copy
+
+    def add(self, message: Message, cost: int) -> None:
+        """Record the next message, and its cost in tokens."""
+        self._originals.append(self._first_use.setdefault(message, len(self.messages)))
+        self.messages.append(message)
+        self.costs.append(cost)
+        self.total += cost
+
+    def choose(
+        self, scores: Floats, vectors: Floats | None, limit: int, turns: Iterable[Sequence[int]]
+    ) -> list[list[int]]:
+        """Return groups of positions that cost at most `limit`, the most important first.
+
+        The `turns` come first, while they fit. Then come single messages, by score. Near repeats
+        of a better message get a quarter of the budget, and whatever is left at the end.
+        """
+        basket = _Basket(self, limit)
+        for turn in turns:
+            if not basket.add(turn):  # after a very long reply, still show what was asked
+                for position in turn:
+                    basket.add_message(position)
+                break
+        best = [position for group in basket.groups for position in group]
+        allowance, waiting = _SHARE_FOR_REPEATS * limit, []
+        for position in self._ranked(scores, max(_CANDIDATES, limit // 2)):
+            if self.costs[position] > basket.room or position in basket.taken:
+                continue
+            if vectors is not None and _repeats(vectors, position, best[:_COMPARED]):
+                if self.costs[position] > allowance:
+                    waiting.append(position)
+                    continue
+                allowance -= self.costs[position]
+            if basket.add_message(position):
+                best.append(position)
+        for position in waiting:
+            basket.add_message(position)
+        return basket.groups
+
+    def _ranked(self, scores: Floats, count: int) -> list[int]:
+        """The best positions, best first. Of exact copies, only the best one is ranked."""
+        originals = np.array(self._originals)
+        top = np.full_like(scores, -np.inf)
+        np.maximum.at(top, originals, scores)
+        winners = np.flatnonzero(scores == top[originals])
+        newest = np.full(len(scores), -1)
+        np.maximum.at(newest, originals[winners], winners)
+        distinct = np.sort(newest[newest >= 0])
+        ranked: list[int] = distinct[best_first(scores[distinct], count)].tolist()
+        return ranked
+
+
+def _repeats(vectors: Floats, position: int, others: list[int]) -> bool:
+    return bool(others) and bool((vectors[others] @ vectors[position]).max() >= _ALIKE)
+
+
+class _Basket:
+    """The messages chosen so far, and the room that is left."""
+
+    def __init__(self, ledger: Ledger, room: int) -> None:
+        self.ledger, self.room = ledger, room
+        self.groups: list[list[int]] = []
+        self.taken: set[int] = set()
+        self._in_order: list[int] = []
+
+    def add(self, positions: Iterable[int]) -> bool:
+        """Take all of these messages if they fit, or else none."""
+        group = [position for position in positions if position not in self.taken]
+        cost = sum(self.ledger.costs[position] for position in group)
+        if cost > self.room:
+            return False
+        self.room -= cost
+        self.groups.append(group)
+        self.taken.update(group)
+        for position in group:
+            insort(self._in_order, position)
+        return True
+
+    def add_message(self, position: int) -> bool:
+        """Take one message, or its whole turn if it would mislead alone.
+
+        With the messages between them left out, "Is it safe?" could be followed by the "Yes"
+        that answered some other question.
+        """
+        if position in self.taken or self.ledger.costs[position] > self.room:
+            return False
+        messages, place = self.ledger.messages, bisect(self._in_order, position)
+        first = last = position
+        for before in self._in_order[max(0, place - 1) : place]:
+            while first - 1 > before and _look_like_a_turn(messages[before], messages[first]):
+                first -= 1
+        for after in self._in_order[place : place + 1]:
+            while last + 1 < after and _look_like_a_turn(messages[last], messages[after]):
+                last += 1
+        return self.add(range(first, last + 1))
+
+
+def _look_like_a_turn(first: Message, second: Message) -> bool:
+    return first.type == "human" and second.type == "ai"

@@ -1,0 +1,57 @@
+"""Rank a conversation's messages by keywords and by meaning, alone and in their passage.
+
+Keywords find exact names and numbers, and meaning finds the same thing in other words. A
+message such as "Yes, the blue one" is found only through the passage around it.
+"""
+
+from array import array
+
+import numpy as np
+
+from memkit.retrieval.keywords import KeywordIndex
+from memkit.retrieval.vectors import Floats, VectorIndex, with_neighbours
+
+REACH = 2
+"""A message's passage is the message itself and this many on each side."""
+
+
+def standardise(scores: Floats) -> Floats:
+    """Shift and scale scores to mean 0 and spread 1, so that different kinds can be added."""
+    if scores.min() == scores.max():
+        return np.zeros_like(scores)
+    return np.asarray((scores - scores.mean()) / scores.std())
+
+
+class HybridIndex:
+    """The keywords and the vectors of a series of texts. The vectors may lag behind."""
+
+    def __init__(self, reach: int = REACH) -> None:
+        self.reach = reach
+        self.keywords = KeywordIndex()
+        self.vectors = VectorIndex()
+        self._passage_sizes = array("f")  # the length of the sum of each passage's vectors
+
+    def add_vectors(self, rows: Floats) -> None:
+        """Append vectors. They also join the passages of the texts just before them."""
+        self.vectors.add(rows)
+        changed = max(0, len(self._passage_sizes) - self.reach)
+        start = max(0, changed - self.reach)
+        sums = with_neighbours(self.vectors.rows[start:], self.reach)[changed - start :]
+        self._passage_sizes[changed:] = array("f", np.linalg.norm(sums, axis=1) + 1e-9)
+
+    def opinions(self, query: str, vector: Floats | None) -> dict[str, Floats]:
+        """Score every text in four ways, or by keywords only if the query has no vector."""
+        opinions = {
+            "keywords": self.keywords.scores(query),
+            "passage keywords": self.keywords.scores(query, self.reach),
+        }
+        if vector is not None:
+            opinions["meaning"] = cosines = self.vectors.scores(vector)
+            sums = with_neighbours(cosines, self.reach)
+            opinions["passage meaning"] = sums / np.array(self._passage_sizes)
+        return opinions
+
+    def scores(self, query: str, vector: Floats | None) -> Floats:
+        """Give every text one score: the sum of its standardised scores."""
+        scores: Floats = np.sum([*map(standardise, self.opinions(query, vector).values())], axis=0)
+        return scores

@@ -63,10 +63,9 @@ class BudgetSlider(Panel):
         dropped, count = trimming.dropped(budget), len(trimming.turns)
         used = sum(trimming.costs[dropped:])
         cell, number = drawing.cell, "text-align:right;padding-right:24px"
-        head = cell("Turn", "width:50%", "th") + cell("Tokens", number, "th")
-        head += cell("With newer turns", f"{number};width:19%", "th") + cell(
-            "In the prompt?", tag="th"
-        )
+        head = cell("Turn", "width:48%", "th") + cell("Tokens", number, "th")
+        head += cell("With newer turns", f"{number};width:20%", "th")
+        head += cell("In the prompt?", "width:18%", "th")
         rows = []
         for index, turn in enumerate(trimming.turns):
             gone = index < dropped
@@ -81,5 +80,5 @@ class BudgetSlider(Panel):
         if dropped:
             verdict += f" Turn {dropped} needs a budget of {trimming.totals[dropped - 1]}."
         meter = drawing.meter(used, budget, self._slider.max)
-        top = drawing.side_by_side(f'<div style="padding-top:8px">{verdict}</div>', meter)
+        top = f'{meter}<div style="margin:2px 0 8px">{verdict}</div>'
         return f'{top}<div class="memkit-newest">{drawing.grid(head, rows)}</div>', verdict

@@ -20,7 +20,7 @@ _PACE = 0.4  # seconds between the turns of a replay
 class MemoryLab(Panel):
     """Hold one conversation, and see what each of several memories puts in the prompt.
 
-    >>> MemoryLab(llm)  # buffer, window, summary + buffer and vector
+    >>> MemoryLab(llm)  # buffer, window, summary buffer and vector
     >>> MemoryLab(llm, {"Window": ConversationBufferWindowMemory, "Mine": MyMemory()})
 
     `memories` is a dict by name, or a list. Each is a memory, its class, or a function that makes
@@ -43,6 +43,8 @@ class MemoryLab(Panel):
         }
         for name, control in self._sliders.items():
             control.observe(lambda _, name=name: self._attempt(lambda: self._move(name)), "value")
+        if not any("k" in column.recipe.sliders for column in state.columns.values()):
+            self._sliders["k"].layout.display = "none"
         choice = ipywidgets.ToggleButtons(options=list(state.columns), description="Chat with")
         choice.observe(lambda change: self._attempt(lambda: self._choose(change.new)), "value")
         composer = Composer(lambda text: self._attempt(lambda: self.send(text)))

@@ -139,11 +139,9 @@ def _install(name: str, folder: Path, progress: bool) -> None:
         if model.weights.endswith(".onnx"):
             shutil.copyfile(weights, draft / "model.onnx")
         else:
-            from memkit.models.convert import convert
-
             shutil.copyfile(download(name, "config.json", progress), draft / "config.json")
             _say(f"Converting {model.title} to 8 bits.", progress)
-            convert(weights, draft)
+            _convert(weights, draft)
         sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
         (draft / "sizes.json").write_text(json.dumps(sizes, indent=2), encoding="utf-8")
         if folder.exists():  # but not ready, so it is damaged
@@ -151,6 +149,21 @@ def _install(name: str, folder: Path, progress: bool) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _convert(weights: Path, draft: Path) -> None:
+    from safetensors import SafetensorError
+
+    from memkit.models.convert import convert
+
+    try:
+        convert(weights, draft)
+    except SafetensorError as error:
+        weights.resolve().unlink()  # or the Hugging Face cache would offer it again
+        raise ModelUnavailableError(
+            f"The download of {weights.name} was damaged ({error}), and is now deleted. "
+            "Run `memkit doctor --fetch` to fetch it again."
+        ) from None
 
 
 def _say(text: str, progress: bool) -> None:

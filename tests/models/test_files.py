@@ -1,0 +1,123 @@
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+from huggingface_hub import constants
+
+from memkit.models import convert, files
+from memkit.models.files import MODELS, ModelUnavailableError, fetch, is_ready, models_folder
+from memkit.models.network import Network
+from memkit.models.runtime import shared
+from tests.models.tiny import Hub
+
+
+def point_hub_at(url, monkeypatch):
+    template = url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", url)
+    monkeypatch.setenv("HF_ENDPOINT", url)
+
+
+@pytest.fixture(autouse=True)
+def hub(tmp_path, monkeypatch):
+    """An empty computer, and a hub that serves a tiny model."""
+    hub = Hub()
+    point_hub_at(hub.url, monkeypatch)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    monkeypatch.setenv("MEMKIT_MODELS", str(tmp_path / "mes modèles"))
+    yield hub
+    hub.stop()
+
+
+def test_a_first_fetch_states_the_size_and_a_second_does_nothing(hub, capsys):
+    assert not is_ready("360m")
+    folder = fetch("360m", progress=True)
+    said = capsys.readouterr().err
+    assert "(726 MB)" in said and "100%" in said
+    assert all(MODELS["360m"].revision in path for _, path in hub.requests if "/resolve/" in path)
+    hub.requests.clear()
+    assert fetch("360m", progress=True) == folder
+    assert (hub.requests, capsys.readouterr().err) == ([], "")
+
+
+def test_a_filled_folder_can_be_moved_and_used_offline_with_no_write(hub, tmp_path, monkeypatch):
+    mode = fetch("360m").stat().st_mode
+    assert mode == models_folder().stat().st_mode  # not private, as temporary folders are
+    moved = models_folder().rename(tmp_path / "salle de classe é")
+    for lock in moved.glob("*.lock"):
+        lock.unlink()
+    monkeypatch.setenv("MEMKIT_MODELS", str(moved))
+    hub.stop()
+    before = {path: path.stat().st_mtime_ns for path in [moved, *moved.rglob("*")]}
+    Network(fetch("360m"))
+    assert {path: path.stat().st_mtime_ns for path in [moved, *moved.rglob("*")]} == before
+
+
+def test_a_folder_that_cannot_be_written_says_how_to_fill_it():
+    models_folder().write_bytes(b"")  # a file in the way stops even an administrator
+    with pytest.raises(ModelUnavailableError, match=r"its owner.*memkit doctor --fetch"):
+        fetch("360m")
+
+
+def test_a_hub_that_refuses_connections_says_what_to_do(hub):
+    hub.stop()
+    with pytest.raises(ModelUnavailableError, match=r"(?s)726 MB.*MEMKIT_MODELS"):
+        fetch("360m")
+    assert not is_ready("360m")
+
+
+def test_a_hub_that_stays_silent_is_given_up_on(monkeypatch):
+    monkeypatch.setattr(files, "HUB_TIMEOUT", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        point_hub_at(f"http://127.0.0.1:{silent.getsockname()[1]}", monkeypatch)
+        with pytest.raises(ModelUnavailableError, match="Check your connection"):
+            fetch("360m")
+
+
+def test_an_interrupted_conversion_leaves_no_model_and_is_done_again(monkeypatch):
+    def interrupt(matrix):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(convert, "quantise", interrupt)
+        fetch("360m")
+    assert not [path for path in models_folder().iterdir() if path.is_dir()]
+    Network(fetch("360m"))
+
+
+def test_a_half_copied_model_is_noticed_and_made_again():
+    weights = fetch("360m") / "weights.bin"
+    whole = weights.read_bytes()
+    weights.write_bytes(whole[:100])
+    assert not is_ready("360m")
+    assert (fetch("360m") / "weights.bin").read_bytes() == whole
+
+
+def test_a_damaged_download_is_explained_and_fetched_afresh(hub):
+    whole = hub.files["model.safetensors"]
+    hub.files["model.safetensors"] = whole[:-1]
+    with pytest.raises(ModelUnavailableError, match="damaged"):
+        fetch("360m")
+    hub.files["model.safetensors"] = whole
+    Network(fetch("360m"))
+
+
+def test_a_damaged_graph_says_what_to_delete():
+    graph = fetch("360m") / "model.onnx"
+    graph.write_bytes(b"x" * graph.stat().st_size)
+    with pytest.raises(ModelUnavailableError, match="delete that folder"):
+        shared(Network, graph.parent)
+
+
+def test_programs_that_start_together_convert_once():
+    program = "from memkit.models.files import fetch; fetch('360m', progress=True)"
+    command = [sys.executable, "-c", program]
+    programs = [subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ) for _ in range(3)]
+    said = b"".join(program.communicate(timeout=120)[1] for program in programs)
+    assert [program.returncode for program in programs] == [0, 0, 0]
+    assert said.count(b"Converting") == 1 and is_ready("360m")

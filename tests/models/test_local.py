@@ -1,0 +1,140 @@
+import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
+
+import pytest
+
+from memkit import AIMessage, ConversationSummaryMemory, HumanMessage, LocalModel, SystemMessage
+from memkit.models.errors import PromptTooLongError
+from memkit.models.network import Network
+from memkit.models.runtime import shared
+
+pytestmark = pytest.mark.model
+
+COUNTING, DAYS = "1, 2, 3, 4, 5,", "Monday, Tuesday, Wednesday,"
+
+
+@pytest.fixture
+def llm():
+    return LocalModel("135m", max_new_tokens=6)
+
+
+@pytest.fixture
+def reads(llm, monkeypatch):
+    """How many tokens the network is given at each step, starting from an empty cache."""
+    network, counts = shared(Network, llm._folder), []
+    network.forget()
+    read = network.read
+    monkeypatch.setattr(network, "read", lambda c, new: counts.append(len(new)) or read(c, new))
+    return counts
+
+
+def test_text_is_completed_with_no_leading_space(llm, capfd):
+    reply = llm.invoke(COUNTING)
+    assert reply.startswith("6, 7")
+    assert (reply.usage.prompt_tokens, reply.usage.reply_tokens) == (
+        llm.get_num_tokens(COUNTING),
+        6,
+    )
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_chat_is_laid_out_as_the_model_was_trained(llm):
+    assert llm.render([SystemMessage("Be brief."), HumanMessage("Hi!")]) == (
+        "<|im_start|>system\nBe brief.<|im_end|>\n"
+        "<|im_start|>user\nHi!<|im_end|>\n<|im_start|>assistant\n"
+    )
+    assert "named SmolLM" in llm.render([HumanMessage("Hi!")])
+
+
+def test_a_last_message_from_the_ai_is_continued(llm):
+    chat = [HumanMessage("Count to ten."), AIMessage(COUNTING)]
+    assert llm.render(chat).endswith(f"<|im_start|>assistant\n{COUNTING}")
+    assert llm.invoke(chat).startswith("6")
+
+
+def test_typed_markers_are_never_control_tokens(llm):
+    control = llm._tokenizer.control
+    typed = "".join(control)
+    markers = [token for token in llm._encode([HumanMessage(typed)]) if token in control.values()]
+    assert markers == [1, 2, 1, 2, 1]
+    assert not set(llm._encode(typed)) & set(control.values())
+    assert "".join(llm.tokenize(typed)) == typed
+
+
+def test_characters_of_several_tokens_are_streamed_whole(llm, monkeypatch):
+    tokens = llm._tokenizer.encode(" 猫 é 🦜🦜")
+    assert len(tokens) > len("猫é🦜🦜")
+    monkeypatch.setattr(llm, "_predict", lambda prompt: iter(tokens[:-1]))  # cut inside the last
+    assert "".join(llm.stream("Hi")) == "猫 é 🦜"
+
+
+def test_half_an_emoji_in_a_prompt_does_no_harm(llm):
+    assert llm.get_num_tokens("Hi \ud83d") == llm.get_num_tokens("Hi ?")
+
+
+def test_a_later_turn_reads_only_what_is_new_even_in_another_object(llm, reads):
+    chat = [HumanMessage("Name a colour.")]
+    chat += [AIMessage(llm.invoke(chat)), HumanMessage("Another.")]
+    first = reads[0]
+    reads.clear()
+    LocalModel("135m", max_new_tokens=1).invoke(chat)
+    assert reads[0] <= llm.count_prompt_tokens(chat) - first
+
+
+def test_a_longer_prompt_beforehand_does_not_change_a_reply(llm, reads):
+    prompt = "Human: I have just adopted a dog.\nAI:"
+    cold = llm.invoke(prompt)
+    shared(Network, llm._folder).forget()
+    llm.invoke(f"{prompt} How nice for you both.")
+    assert llm.invoke(prompt) == cold
+
+
+def test_abandoned_interleaved_and_threaded_replies_leave_each_other_alone(llm):
+    prompts = [COUNTING, DAYS, COUNTING]
+    alone = [llm.invoke(prompt) for prompt in prompts]
+    abandoned = llm.stream(COUNTING)
+    begun = next(abandoned)
+    steps = list(zip_longest(*map(llm.stream, prompts), fillvalue=""))
+    assert ["".join(pieces) for pieces in zip(*steps, strict=True)] == alone
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(llm.invoke, prompts)) == alone
+    assert begun + "".join(abandoned) == alone[0]
+
+
+def test_an_interrupted_reply_leaves_the_model_working(llm):
+    whole = llm.invoke(DAYS)
+    stream = llm.stream(DAYS)
+    next(stream)
+    with pytest.raises(KeyboardInterrupt):
+        stream.throw(KeyboardInterrupt)
+    assert llm.invoke(DAYS) == whole
+
+
+def test_a_prompt_past_the_context_is_refused_before_any_work(llm, reads):
+    with pytest.raises(PromptTooLongError, match=r"8,192.*ConversationTokenBufferMemory"):
+        llm.invoke(" word" * llm.context_size)
+    assert reads == []
+
+
+def test_a_reply_ends_where_the_context_does(llm):
+    llm.context_size = llm.get_num_tokens(COUNTING) + 2
+    assert llm.invoke(COUNTING).usage.reply_tokens == 2
+
+
+def test_temperature_brings_variety():
+    llm = LocalModel("135m", max_new_tokens=3, temperature=2)
+    assert len({llm.invoke("A word:") for _ in range(4)}) > 1
+
+
+def test_copies_work(llm):
+    memory = copy.deepcopy(ConversationSummaryMemory(llm=llm))
+    assert memory.llm.invoke(DAYS) == pickle.loads(pickle.dumps(llm)).invoke(DAYS)
+
+
+def test_bad_input_is_explained(llm):
+    with pytest.raises(ValueError, match="empty"):
+        llm.invoke("")
+    with pytest.raises(ValueError, match="max_new_tokens must be"):
+        LocalModel(max_new_tokens="9")

@@ -1,0 +1,84 @@
+"""The cache must change nothing but the time taken. A tiny made-up model keeps this quick."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memkit.models import network as module
+from memkit.models.convert import BLOCK, convert, quantise
+from memkit.models.network import Network
+from tests.models.tiny import VOCABULARY, published_files
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    for name, content in published_files().items():
+        (folder / name).write_bytes(content)
+    convert(folder / "model.safetensors", folder)
+    return folder
+
+
+def scores(network, tokens):
+    with network.cache_for(tokens) as cache:
+        return network.read(cache, tokens[len(cache.tokens) :])
+
+
+def known(network, tokens):
+    with network.cache_for(tokens) as cache:
+        return len(cache.tokens)
+
+
+def text(seed, length):
+    return np.random.default_rng(seed).integers(VOCABULARY, size=length).tolist()
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 600), st.integers(2, 9)), max_size=9))
+def test_earlier_prompts_never_change_the_scores(folder, prompts):
+    warm, cold = Network(folder), Network(folder)
+    for start, length, ending in prompts:
+        tokens = text(start, length) + text(ending, ending)
+        cold.forget()
+        assert scores(warm, tokens) == pytest.approx(scores(cold, tokens), abs=0.05)
+
+
+def test_conversations_that_take_turns_each_keep_their_start(folder):
+    network = Network(folder)
+    chats = [text(0, 20) + text(seed, 100) for seed in (1, 2, 3)]
+    for chat in chats:
+        scores(network, chat)
+    assert [known(network, [*chat, 1, 2]) for chat in chats] == [120, 120, 120]
+
+
+def test_spare_caches_stay_within_their_room(folder):
+    network = Network(folder)
+    for seed in range(8):
+        scores(network, text(seed, 900))
+    assert sum(cache.capacity for cache in network._spare) <= module.SPARE_TOKENS + module.GROWTH
+
+
+def test_an_interrupt_in_a_long_prompt_keeps_what_was_read(folder, monkeypatch):
+    network, tokens = Network(folder), text(0, 3 * module.CHUNK)
+    run, steps = network._graph.run_with_iobinding, []
+
+    def interrupted_in_the_second_step(binding):
+        steps.append(run(binding))
+        if len(steps) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(network._graph, "run_with_iobinding", interrupted_in_the_second_step)
+    with pytest.raises(KeyboardInterrupt):
+        scores(network, tokens)
+    assert known(network, tokens) == module.CHUNK
+    assert scores(network, tokens) == pytest.approx(scores(Network(folder), tokens), abs=0.05)
+
+
+def test_quantised_weights_are_within_one_step_of_the_originals():
+    matrix = np.random.default_rng(0).normal(size=(5, 2 * BLOCK)).astype(np.float32)
+    matrix[0] = 0
+    values, scales = quantise(matrix)
+    restored = ((values - 128.0) * scales[..., None]).reshape(matrix.shape)
+    assert np.abs(restored - matrix).max() <= np.abs(matrix).max() / 128
+    assert not restored[0].any()

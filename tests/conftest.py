@@ -3,6 +3,7 @@ from hypothesis import settings
 pytest_plugins = [
     "pytester",
     "tests.no_skips",
+    "tests.servers.postgres",
     "tests.servers.llama",
     "tests.servers.mock_openai",
     "tests.notebooks.pictures",

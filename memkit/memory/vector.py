@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, PlainSerializer
 
 from memkit.concurrency import call_async
 from memkit.memory.base import BaseMemory, having, pick
@@ -25,7 +25,7 @@ class VectorStoreRetrieverMemory(BaseMemory):
     memory_key: str = "history"
     input_key: str | None = None
     return_docs: bool = False
-    exclude_input_keys: Sequence[str] = ()
+    exclude_input_keys: Annotated[Sequence[str], PlainSerializer(list)] = ()
     delete_on_clear: bool = False
     document_ids: list[str] = Field(default_factory=list, repr=False)
 

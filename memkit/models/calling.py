@@ -1,7 +1,7 @@
 """Call any model the same way: ours, LangChain's, or a class of your own with `invoke`."""
 
+import warnings
 from collections.abc import Generator, Sequence
-from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -53,8 +53,10 @@ def _read_reply(reply: Any, usage: Usage | None) -> str:
 def count_tokens(llm: Any, text: str) -> int:
     """Count tokens as the model does, or count words if it has no tokenizer."""
     if hasattr(llm, "get_num_tokens"):
-        with suppress(ImportError):  # LangChain's default counter needs the transformers package
+        try:
             return int(llm.get_num_tokens(text))
+        except (ImportError, OSError):  # LangChain's counters need a package or a download
+            warnings.warn("The model's tokenizer is missing, so words are counted.", stacklevel=2)
     return len(text.split())
 
 

@@ -96,7 +96,7 @@ def install(requirements: list[str]) -> None:
 def is_installed(requirements: list[str]) -> bool:
     """Whether an earlier run finished installing these very requirements, in this very folder."""
     recorded = all(record(name).exists() for name in requirements)
-    return recorded and not UNFINISHED.exists() and works("import click")
+    return recorded and not UNFINISHED.exists() and works("pass")
 
 
 def record(requirements: str) -> Path:

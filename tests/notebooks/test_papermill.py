@@ -1,0 +1,37 @@
+"""nbval runs each lesson on the default model. Here it runs on others, in an empty folder."""
+
+import nbformat
+import pytest
+
+from memkit.course.files import course_root, notebooks
+from memkit.models.files import fetch
+from tests.notebooks.running import name_of, run_papermill
+
+pytestmark = pytest.mark.model
+
+
+@pytest.mark.parametrize("path", notebooks(course_root(), "lessons", "solutions"), ids=name_of)
+def test_runs_on_its_own_and_leaves_no_files(path, tmp_path):
+    fetch("135m")
+    folder, temporary = tmp_path / "an empty café", tmp_path / "temporary"
+    folder.mkdir()
+    temporary.mkdir()
+    model = "local:135m" if path.parent.name == "lessons" else None
+    run_papermill(path, tmp_path / "out.ipynb", folder, model, TMPDIR=str(temporary))
+    assert [*folder.iterdir(), *temporary.iterdir()] == []
+
+
+def test_the_parameter_points_a_lesson_at_a_real_server(llama_server, tmp_path):
+    lesson = course_root() / "lessons" / "01_a_model_remembers_nothing.ipynb"
+    probed = nbformat.read(lesson, 4)
+    probed.cells.append(nbformat.v4.new_code_cell("print(type(llm).__name__)"))
+    nbformat.write(probed, tmp_path / "in.ipynb")
+    executed = run_papermill(
+        tmp_path / "in.ipynb",
+        tmp_path / "out.ipynb",
+        tmp_path,
+        "openai",
+        OPENAI_BASE_URL=llama_server,
+        OPENAI_API_KEY="",
+    )
+    assert executed.cells[-1].outputs[0].text == "OpenAI\n"

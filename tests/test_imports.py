@@ -1,0 +1,99 @@
+"""Imports run one way, and `import memkit` stays light."""
+
+import ast
+import re
+import subprocess
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+import memkit
+
+PACKAGE = Path(memkit.__file__).parent
+# A part may import only from itself and from the lines below it.
+LAYERS = [
+    ["__main__"],
+    ["cli"],
+    ["classroom"],
+    ["course"],
+    ["evaluation"],
+    ["__init__"],
+    ["chain"],
+    ["fitting", "turn"],
+    ["memory"],
+    ["history", "retrieval"],
+    ["models", "default_prompt"],
+    ["prompts"],
+    ["transcript"],
+    ["messages", "serializable", "concurrency"],
+]
+DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
+HEAVY = {
+    *("numpy", "openai", "onnx", "onnxruntime", "tokenizers", "huggingface_hub", "sqlalchemy"),
+    *("matplotlib", "IPython", "ipywidgets", "nbformat", "papermill", "jupyterlab"),
+}
+
+
+def imports():
+    """(file, dotted name) for every import in the package, those inside functions included."""
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{path} has a relative import"
+                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+def part_of(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def test_every_part_has_a_layer():
+    assert {part_of(path) for path in PACKAGE.rglob("*.py")} == set(DEPTH)
+
+
+def test_imports_run_one_way():
+    wrong_way = []
+    for path, name in imports():
+        package, part, *_ = [*name.split("."), ""]
+        part = part if part in DEPTH else "__init__"
+        if package == "memkit" and part != part_of(path) and DEPTH[part] <= DEPTH[part_of(path)]:
+            wrong_way.append(f"{path.relative_to(PACKAGE)} imports {name}")
+    assert wrong_way == []
+
+
+def test_the_package_imports_no_reference_or_test_library():
+    used = {name.split(".")[0] for _, name in imports()}
+    providers = {
+        name
+        for module, names in packages_distributions().items()
+        if module in used
+        for name in names
+    }
+    development = pinned(PACKAGE.parent / "tests" / "requirements.txt") - {"psycopg"}  # an extra
+    assert {name.replace("_", "-") for name in providers} & development == set()
+
+
+def test_requirements_pin_exactly_the_declared_dependencies():
+    project = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text(encoding="utf-8"))
+    declared = {re.match(r"[\w-]+", line)[0] for line in project["project"]["dependencies"]}
+    assert pinned(PACKAGE.parent / "requirements.txt") == declared
+
+
+def pinned(path):
+    return set(re.findall(r"^([\w-]+)\S*==", path.read_text(encoding="utf-8"), re.MULTILINE))
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["import memkit", "import memkit.cli; memkit.cli.main(['--help'], standalone_mode=False)"],
+)
+def test_starting_loads_nothing_heavy(code):
+    program = f"{code}; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "memkit.chain" in loaded
+    assert HEAVY & set(loaded) == set()

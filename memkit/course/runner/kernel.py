@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import comm
 from ipykernel.ipkernel import IPythonKernel
@@ -25,6 +25,7 @@ from memkit.course.runner.verdicts import Verdicts
 from memkit.models.scripted import ScriptedModel
 
 MAX_FILE_BYTES = 200 * 10**6
+_SECONDS_BETWEEN_CELLS = 30
 _MAGICS_THAT_RUN = ("writefile", "run")
 
 
@@ -59,7 +60,8 @@ class _Kernel(IPythonKernel):
             draft.replace(self._folder / OUTCOME_FILE)
         else:
             await self._replay.run_cell(int(heading.removeprefix("# cell ")), source)
-        self._replay.announce("")
+        sys.stdout = sys.stderr = _nowhere()  # IPython needs them open, whatever the cell did
+        self._replay.announce("", _SECONDS_BETWEEN_CELLS)
         return {"status": "ok", "execution_count": 0, "user_expressions": {}, "payload": []}
 
 
@@ -70,6 +72,10 @@ def main() -> None:
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False"])
     app.kernel.prepare(Path.cwd())
     app.start()
+
+
+def _nowhere() -> TextIO:
+    return open(os.devnull, "w", encoding="utf-8", errors="replace")
 
 
 def _enter_work_folder(folder: Path, job: Job) -> None:

@@ -1,0 +1,120 @@
+"""The feedback page for each student, and the class report. Each is one HTML file."""
+
+import math
+import re
+import statistics
+from collections import Counter
+from dataclasses import dataclass
+from html import escape
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from memkit.classroom.gradebook import Filled
+from memkit.classroom.grades import NEEDS_REVIEW, Grade, points
+from memkit.classroom.students import Student
+from memkit.course.exercise import Exercise
+from memkit.course.judge import NOT_ATTEMPTED, RIGHT, WRONG, Result
+from memkit.course.report import as_html
+
+_MISTAKES_SHOWN = 10
+_MAX_BARS = 16
+_RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)")  # device names on Windows
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    """How many students made a mistake, and what one of them was told."""
+
+    count: int
+    example: Result
+    student: Student
+
+
+def file_names(students: list[Student]) -> dict[Student, str]:
+    """A file name for each student that is safe, and distinct, on any system."""
+    names: dict[Student, str] = {}
+    taken: Counter[str] = Counter()
+    for student in students:
+        stem = re.sub(r"[^\w -]", "_", student.label).strip()
+        stem = stem.encode()[-200:].decode(errors="ignore")
+        stem = f"{stem}_" if not stem or _RESERVED.fullmatch(stem) else stem
+        taken[stem.casefold()] += 1
+        number = taken[stem.casefold()]
+        names[student] = f"{stem}.html" if number == 1 else f"{stem} ({number}).html"
+    return names
+
+
+def feedback_page(grade: Grade, exercise: Exercise) -> bytes:
+    """One student's score, and the explanation of each task."""
+    return _render("feedback.html", grade=grade, exercise=exercise)
+
+
+def class_report(
+    grades: list[Grade],
+    exercise: Exercise,
+    names: dict[Student, str],
+    gradebook: Filled | None,
+    warnings: list[str],
+) -> bytes:
+    """The review queue, the scores, the pass rate of each task and the commonest mistakes."""
+    scores = [grade.score for grade in grades if grade.score is not None]
+    verdicts = Counter((r["task"], r["status"]) for grade in grades for r in grade.results)
+    return _render(
+        "report.html",
+        exercise=exercise,
+        grades=grades,
+        names=names,
+        gradebook=gradebook,
+        warnings=warnings,
+        review=[grade for grade in grades if grade.status == NEEDS_REVIEW],
+        scores=scores,
+        median=statistics.median(scores) if scores else None,
+        bars=_distribution(scores, exercise.points),
+        tasks=[
+            (task, [verdicts[task.id, status] for status in (RIGHT, WRONG, NOT_ATTEMPTED)])
+            for task in exercise.tasks.values()
+        ],
+        mistakes=_commonest_mistakes(grades),
+    )
+
+
+def _distribution(scores: list[float], most: float) -> list[tuple[str, int]]:
+    """A label and a count for each bar: a bar for each point, or for each run of points."""
+    top = math.floor(most)
+    width = math.ceil((top + 1) / _MAX_BARS)
+    counts = Counter(min(int(score), top) // width for score in scores)
+    return [
+        (f"{low}" if width == 1 or low == top else f"{low}+", counts[low // width])
+        for low in range(0, top + 1, width)
+    ]
+
+
+def _commonest_mistakes(grades: list[Grade]) -> list[CommonMistake]:
+    made: dict[tuple[str, str], list[tuple[Result, Student]]] = {}
+    for grade in grades:
+        for result in grade.results:
+            if result["status"] == WRONG:
+                cases = made.setdefault((result["task"], result["mistake"]), [])
+                cases.append((result, grade.student))
+    commonest = sorted(made.values(), key=len, reverse=True)[:_MISTAKES_SHOWN]
+    return [CommonMistake(len(cases), *cases[0]) for cases in commonest]
+
+
+def _prose(text: str) -> Markup:
+    """Escape a text, and set what it has in backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("memkit.classroom"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(points=points, prose=_prose, verdict=lambda r: Markup(as_html(r)))
+
+
+def _render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode("utf-8", errors="replace")

@@ -1,0 +1,40 @@
+"""`memkit handout`: writes the zip that students start from."""
+
+from pathlib import Path
+
+import click
+
+from memkit.course.files import course_root, find_course
+
+
+@click.command()
+@click.argument("lessons", nargs=-1, metavar="[LESSON]...")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="memkit-handout.zip",
+    show_default=True,
+    help="The zip to write.",
+)
+@click.option("--force", is_flag=True, help="Replace the zip if it is there already.")
+def command(lessons: tuple[str, ...], out: Path, force: bool) -> None:
+    """Write a zip of lessons and their exercises, without solutions.
+
+    A LESSON is a number or a range, as in `memkit handout 00-04 07`. With none, it holds them
+    all. They come from the course in the current folder, or else from memkit's own copy.
+    """
+    from memkit.classroom.handout import choose_lessons, make_handout
+
+    if out.exists() and not force:
+        raise click.ClickException(f"{out} is there already. Give --force, or another --out.")
+    root = find_course(Path.cwd()) or course_root()
+    try:
+        chosen = choose_lessons(root, lessons)
+        content = make_handout(root, chosen)
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(content)
+    except (ValueError, OSError) as error:
+        raise click.ClickException(str(error)) from error
+    click.echo(f"Wrote {out} ({len(content) / 10**6:.1f} MB), with:")
+    click.echo("\n".join(f"  {path.stem}" for path in chosen))
+    click.echo("Students unpack it and run `python start.py`.")

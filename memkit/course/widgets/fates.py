@@ -3,10 +3,14 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import product
 
 from memkit.course.widgets.turns import Exchange
 
-_LABEL = r"\W*?(?:\w+\W+?){0,4}?"  # what may stand between a message and its reply, such as "AI:"
+_LAYOUTS = [
+    r"Human: %s AI: %s(?= Human:| \0|$)",  # a transcript
+    r"(?<!\w)%s\W*?(?:\w+\W+?){0,4}?%s(?!\w)",  # any other: a few words may come before the reply
+]
 _TELLING_LENGTH = 12  # a shorter message, such as "Yes", could turn up anywhere by chance
 _OPENING = 24  # a memory may cut a summary short, so only its first characters are looked for
 
@@ -37,12 +41,12 @@ def find_fates(
     fates = [Fate.DROPPED] * len(turns)
     # Text that is found is used up. Long turns go first, as they may contain short ones,
     # and of two equal turns the newer is taken to be the one that was kept.
-    for index in sorted(reversed(range(len(pairs))), key=lambda i: -len("".join(pairs[i]))):
-        said, reply = pairs[index]
-        whole = rf"(?<!\w){re.escape(said)}{_LABEL}{re.escape(reply)}(?!\w)"
-        rest, found = re.subn(whole, "\0", rest, count=1) if said in rest else (rest, 0)
-        if found:
-            fates[index] = Fate.KEPT
+    order = sorted(reversed(range(len(pairs))), key=lambda index: -len("".join(pairs[index])))
+    for layout, index in product(_LAYOUTS, order):
+        if fates[index] is Fate.DROPPED and pairs[index][0] in rest:
+            rest, found = re.subn(layout % tuple(map(re.escape, pairs[index])), "\0", rest, count=1)
+            if found:
+                fates[index] = Fate.KEPT
     sources = _sources(rest, calls)
     for index, pair in reversed(list(enumerate(pairs))):
         if fates[index] is Fate.KEPT:

@@ -1,0 +1,156 @@
+"""The widgets' states and saved outputs. tests/browser/ works their controls."""
+
+import pytest
+
+from memkit import ConversationBufferWindowMemory, ConversationChain, ScriptedModel
+from memkit.course.widgets import BudgetSlider, ChatPanel, MemoryLab, StageStepper, panel
+from memkit.course.widgets.budget import Trimming
+from memkit.course.widgets.chat import Chat
+from memkit.course.widgets.composer import Composer
+from memkit.course.widgets.stepper import CALL, FORMAT, Stages
+
+MARKUP = '"><img src=x>'
+WINDOW = {"Window": ConversationBufferWindowMemory}
+LLM = ScriptedModel("Fine.")
+
+
+def chain_with(replies, *said):
+    chain = ConversationChain(llm=ScriptedModel(replies))
+    chain.batch(said)
+    return chain
+
+
+def lab_of_markup():
+    lab = MemoryLab(ScriptedModel(MARKUP), {MARKUP: ConversationBufferWindowMemory})
+    lab.send(MARKUP)
+    lab.send(MARKUP)
+    return lab
+
+
+def finished_stepper():
+    stepper = StageStepper(chain_with(MARKUP, MARKUP), MARKUP)
+    for _ in range(3):
+        stepper.step()
+    return stepper
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lab_of_markup,
+        finished_stepper,
+        lambda: ChatPanel(chain_with(MARKUP, MARKUP)),
+        lambda: BudgetSlider([(MARKUP, MARKUP)], LLM),
+    ],
+)
+def test_a_saved_widget_is_a_steady_picture_in_which_markup_is_text(make, monkeypatch):
+    first, second = make()._repr_mimebundle_(), make()._repr_mimebundle_()
+    view = "application/vnd.jupyter.widget-view+json"
+    assert first.pop(view) != second.pop(view)
+    assert first == second
+    assert "&lt;img" in first["text/html"]
+    assert "<img" not in first["text/html"]
+    shown = []
+    monkeypatch.setattr(panel, "publish_display_data", shown.append)
+    make().snapshot()
+    assert [output["text/plain"] for output in shown] == [first["text/plain"]]
+
+
+def test_a_chat_streams_and_follows_turns_taken_in_other_cells():
+    chat = Chat(chain_with("One two"))
+    chat.chain.predict("Elsewhere")
+    assert [chat.lines[-1][1] for _ in chat.send("Hi")] == ["Hi", "One", "One two"]
+    assert [text for _, text in chat.lines] == ["Elsewhere", "One two", "Hi", "One two"]
+    assert chat.turn.prompt_text == chat.chain.llm.prompts[-1]
+    chat.clear()
+    assert chat.lines == chat.chain.memory.chat_memory.messages == []
+
+
+def test_a_failed_turn_leaves_the_chat_as_it_was():
+    chat = Chat(chain_with(lambda prompt: 1 / 0))
+    with pytest.raises(ZeroDivisionError):
+        list(chat.send("Hi"))
+    assert (chat.lines, chat.turn) == ([], None)
+
+
+def test_each_stage_runs_once_and_only_when_reached():
+    chain = chain_with("Fine.")
+    stages = Stages(chain, "Hi")
+    counts = []
+    for _ in range(4):
+        list(stages.forward())
+        stages.back()
+        list(stages.forward())
+        counts.append((len(chain.llm.prompts), len(chain.memory.chat_memory)))
+    assert counts == [(0, 0), (1, 0), (1, 2), (1, 2)]
+    assert stages.loaded_next == {"history": "Human: Hi\nAI: Fine."}
+
+
+def test_a_failed_stage_is_not_passed():
+    stages = Stages(chain_with(lambda prompt: 1 / 0), "Hi")
+    list(stages.forward())
+    with pytest.raises(ZeroDivisionError):
+        list(stages.forward())
+    assert stages.shown == FORMAT
+    assert not stages.has_run(CALL)
+
+
+def test_a_turn_is_kept_from_the_budget_shown_beside_it():
+    trimming = Trimming([("a b c", "d"), ("e", "f"), ("g h", "i")], LLM)
+    assert (trimming.costs, trimming.totals) == ([6, 4, 5], [15, 9, 5])
+    assert [trimming.dropped(budget) for budget in [15, 14, 9, 8, 5, 4]] == [0, 1, 1, 2, 2, 3]
+
+
+def test_turns_may_come_from_a_history():
+    messages = chain_with("Fine.", "Hi").memory.chat_memory.messages
+    assert Trimming(messages, LLM).turns == [("Hi", "Fine.")]
+
+
+def test_the_lab_is_driven_from_code_too():
+    lab = MemoryLab(LLM, WINDOW, k=1)
+    lab.replay()
+    assert lab.fates == {"Window": ["dropped"] * 5 + ["kept"]}
+    assert "Biscuit" not in lab.prompts["Window"]
+    lab.adjust(k=50)
+    assert "Biscuit" in lab.prompts["Window"]
+
+
+@pytest.mark.parametrize(
+    ("arriving", "sent", "left"),
+    [
+        (["h", "hi", "hi\n"], ["hi"], ""),
+        (["hi\n", "hi\n\n"], ["hi"], ""),  # Enter twice, before the box is emptied
+        (["hi\n", "hi\nne"], ["hi"], "ne"),  # typing on at once
+        (["hi\n", "hi", "hi\n"], ["hi", "hi"], ""),
+        (["hi", "h\ni"], ["hi"], ""),  # Enter with the caret in the middle
+        (["pasted\nlines"], [], "pasted\nlines"),
+        ([" \n"], [], ""),
+    ],
+)
+def test_enter_sends_once(arriving, sent, left):
+    calls = []
+    composer = Composer(lambda text: calls.append(text) or True)
+    for value in arriving:
+        composer.box.value = value
+    assert (calls, composer.box.value) == (sent, left)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda: ChatPanel(LLM), "Pass memkit.ConversationChain"),
+        (lambda: StageStepper(chain_with("Fine."), None), "must be text"),
+        (lambda: BudgetSlider([], LLM), "no turns"),
+        (lambda: BudgetSlider(["Hi", "Yo"], LLM), "pairs of text"),
+        (lambda: MemoryLab("local"), "pass a model"),
+        (lambda: MemoryLab(LLM, {}), "at least one"),
+        (lambda: MemoryLab(LLM, {"Window": "window"}), "is not a memory"),
+        (lambda: MemoryLab(LLM, WINDOW, k=-1), "k must be a whole number"),
+        (lambda: MemoryLab(LLM, WINDOW).replay([("Hi", "Yo")]), "comes next"),
+        (lambda: MemoryLab(LLM, WINDOW).send(" "), "some text"),
+        (lambda: MemoryLab(LLM, WINDOW).ask_all(), "no message to answer"),
+    ],
+)
+def test_bad_input_gets_advice(mistake, advice):
+    with pytest.raises((TypeError, ValueError), match=advice):
+        mistake()

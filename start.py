@@ -73,7 +73,7 @@ def install(requirements: list[str]) -> None:
     with Path(__file__).open("rb") as this_file:
         lock(this_file)
         make_environment()
-        say("Installing the packages (about 200 MB to download). This happens once.")
+        say("Installing the packages (about 150 MB to download). This happens once.")
         UNFINISHED.touch()
         files = [f"--requirement={name}" for name in requirements]
         status = run("pip", "install", "--only-binary=:all:", "--disable-pip-version-check", *files)

@@ -24,7 +24,8 @@ def command(arguments: tuple[str, ...]) -> None:
 
     # Notebooks, and the terminal in JupyterLab, use the Python that memkit is installed in.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    _put_first("PATH", sysconfig.get_path("scripts"))
+    _put_first("JUPYTER_CONFIG_PATH", str(Path(__file__).with_name("jupyter")))  # no news pop-up
 
     from jupyterlab.labapp import LabApp
 
@@ -32,6 +33,10 @@ def command(arguments: tuple[str, ...]) -> None:
     ours = [f"{name}={value}" for name, value in _settings(root).items() if name not in given]
     click.echo("Starting JupyterLab. Keep this window open; press Ctrl+C twice here to stop.")
     LabApp.launch_instance(argv=[*ours, *options])  # type: ignore[no-untyped-call]
+
+
+def _put_first(variable: str, folder: str) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [folder, os.environ.get(variable)]))
 
 
 def _named_folder(name: str) -> Path:
@@ -57,9 +62,7 @@ def _settings(root: Path) -> dict[str, str]:
 
     settings = {
         "--ServerApp.root_dir": str(root),
-        # No news pop-up and no list of extensions: both come from the internet.
-        "--LabApp.news_url": "None",
-        "--LabApp.extension_manager": "readonly",
+        "--LabApp.extension_manager": "readonly",  # the other kind asks the internet for a list
     }
     if found := notebooks(root, *FOLDERS):
         settings["--LabApp.default_url"] = "/lab/tree/" + quote(

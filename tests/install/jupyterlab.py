@@ -21,9 +21,9 @@ def running_lab(command, scratch, cwd=None):
     variables = {**os.environ, "JUPYTER_TOKEN": TOKEN, **dict.fromkeys(folders, str(scratch))}
     opener = build_opener(ProxyHandler({}))
 
-    def request(path, data=None):
+    def request(path):
         headers = {"Authorization": f"token {TOKEN}"}
-        return opener.open(Request(f"http://127.0.0.1:{port}{path}", data, headers), timeout=120)
+        return opener.open(Request(f"http://127.0.0.1:{port}{path}", headers=headers), timeout=120)
 
     with subprocess.Popen([*command, *options], cwd=cwd, env=variables) as server:
         try:

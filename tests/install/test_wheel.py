@@ -116,7 +116,7 @@ def test_check_and_grade(memkit, course, tmp_path):
     shutil.copy(course / "exercises" / EXERCISE, tmp_path / "class" / "ben.ipynb")
     memkit("grade", "class", "--exercise=01", "--out=results")
     with (tmp_path / "results" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-        ana, ben = (float(row["total"]) for row in csv.DictReader(file))
+        ana, ben = (float(row["score"]) for row in csv.DictReader(file))
     assert ana > ben == 0
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 from numbers import Real
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PrivateAttr
 
 from memkit.memory.base import pick
 from memkit.memory.chat import BaseChatMemory, Count
@@ -50,8 +50,8 @@ class HybridMemory(BaseChatMemory):
 
     # Everything below is made from the history, and is made again when `_made_from` is stale.
     _made_from: tuple[Any, ...] = ()
-    _ledger: Ledger
-    _index: HybridIndex
+    _ledger: Ledger = PrivateAttr(default_factory=Ledger)
+    _index: HybridIndex = PrivateAttr(default_factory=HybridIndex)
 
     @property
     def memory_variables(self) -> list[str]:

@@ -14,6 +14,9 @@ from memkit.retrieval.vectors import Floats, VectorIndex, with_neighbours
 REACH = 2
 """A message's passage is the message itself and this many on each side."""
 
+WEIGHTS = {"keywords": 1, "passage keywords": 1, "meaning": 2, "passage meaning": 2}
+"""Meaning counts double. Most keyword scores are 0, so even a chance match stands far out."""
+
 
 def standardise(scores: Floats) -> Floats:
     """Shift and scale scores to mean 0 and spread 1, so that different kinds can be added."""
@@ -52,6 +55,7 @@ class HybridIndex:
         return opinions
 
     def scores(self, query: str, vector: Floats | None) -> Floats:
-        """Give every text one score: the sum of its standardised scores."""
-        scores: Floats = np.sum([*map(standardise, self.opinions(query, vector).values())], axis=0)
-        return scores
+        """Give every text one score: the weighted sum of its standardised scores."""
+        opinions = self.opinions(query, vector)
+        parts = [WEIGHTS[name] * standardise(scores) for name, scores in opinions.items()]
+        return np.asarray(np.sum(parts, axis=0))

@@ -1,0 +1,165 @@
+"""Replay conversations into memories, ask the questions, and note what happened."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
+from itertools import product
+from time import perf_counter
+from typing import Any, Self
+
+from tqdm import tqdm
+
+from memkit.chain import ConversationChain
+from memkit.evaluation.conversations import Conversation, Question
+from memkit.evaluation.scoring import evidence_recall, is_right
+from memkit.memory.base import Memory
+from memkit.memory.composition import SimpleMemory
+from memkit.memory.writing import clip
+from memkit.models.calling import count_tokens
+from memkit.models.scripted import ScriptedModel
+from memkit.transcript import as_text
+
+Row = dict[str, Any]
+Strategy = Callable[[int, Any], Memory]
+"""A function from a budget and a model to a new, empty memory."""
+
+
+def evaluate(
+    strategies: Mapping[str, Strategy],
+    conversations: Iterable[Conversation],
+    budgets: Iterable[int] = (100, 200, 400),
+    *,
+    llm: Any = None,
+    answer: bool = False,
+    progress: bool = False,
+) -> list[Row]:
+    """Measure memories. Return a dict for each strategy, budget and question.
+
+    >>> def recent(budget, llm):
+    ...     return ConversationTokenBufferMemory(llm=llm, max_token_limit=budget)
+    >>> rows = evaluate({"recent": recent}, sample_conversations(), budgets=[100, 200])
+    >>> summarise(rows)
+
+    A strategy makes a new memory from a budget and a model. `llm` counts the tokens and writes
+    any summaries; without it, tokens are words. Whatever a memory loads beyond the budget is cut
+    off. With `answer=True`, `llm` also answers each question. Each question is put to a copy
+    of the memory, so that it can't affect the next.
+    """
+    conversations, budgets = list(conversations), list(dict.fromkeys(budgets))
+    if not (isinstance(strategies, Mapping) and all(map(callable, strategies.values()))):
+        raise ValueError('Pass strategies as {"name": lambda budget, llm: a_new_memory}.')
+    if not all(isinstance(conversation, Conversation) for conversation in conversations):
+        raise ValueError("Pass sample_conversations(), or read_conversations(path).")
+    if not all(hasattr(budget, "__index__") and budget >= 0 for budget in budgets):
+        raise ValueError(f"Budgets must be whole numbers of tokens, 0 or more, not {budgets}.")
+    if answer and llm is None:
+        raise ValueError("answer=True needs a model to answer. Pass llm=load_model().")
+    llm = ScriptedModel(_refuse) if llm is None else llm
+    steps = sum(len(c.turns) + len(c.questions) for c in conversations if c.questions)
+    total = steps * len(strategies) * len(budgets)
+    rows = []
+    with tqdm(total=total, disable=not progress, unit="step", leave=False) as bar:
+        for name, budget, conversation in product(strategies, budgets, conversations):
+            bar.set_description(f"{name}, {budget} tokens")
+            trial = _Trial(strategies[name], int(budget), conversation, llm, bar.update)
+            rows += [{"strategy": name, **row} for row in trial.run(answer)]
+    return rows
+
+
+def _refuse(prompt: str) -> str:
+    raise RuntimeError("this memory needs a model: pass llm= to evaluate, or --model")
+
+
+class _CountedModel:
+    """The model as a strategy sees it. Its copies are itself, so every call is counted."""
+
+    def __init__(self, llm: Any) -> None:
+        self.llm, self.calls = llm, 0
+
+    def invoke(self, *arguments: Any, **named: Any) -> Any:
+        self.calls += 1
+        return self.llm.invoke(*arguments, **named)
+
+    def get_num_tokens(self, text: str) -> int:
+        return count_tokens(self.llm, text)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class _Trial:
+    """One strategy, at one budget, on one conversation."""
+
+    def __init__(
+        self,
+        strategy: Strategy,
+        budget: int,
+        conversation: Conversation,
+        llm: Any,
+        tick: Callable[[], object],
+    ) -> None:
+        self.strategy, self.budget, self.conversation = strategy, budget, conversation
+        self.llm, self.counted, self.tick = llm, _CountedModel(llm), tick
+
+    def run(self, answer: bool) -> Iterator[Row]:
+        if not self.conversation.questions:
+            return
+        memory, calls, ms = self._metered(self._replay, self.tick)
+        turns = max(1, len(self.conversation.turns))
+        saving = {"save_calls": calls / turns, "save_ms": ms / turns}
+        for question in self.conversation.questions:
+            yield self._ask(self._copy(memory), question, answer) | saving
+            self.tick()
+
+    def _replay(self, tick: Callable[[], object]) -> Memory:
+        memory = self.strategy(self.budget, self.counted)
+        if not hasattr(memory, "save_context"):
+            raise ValueError(f"A strategy must return a new memory, not {memory!r}.")
+        if len(getattr(memory, "chat_memory", ())):
+            raise ValueError("A strategy must return an empty memory, with a history of its own.")
+        for said, reply in self.conversation.turns:
+            memory.save_context({"input": said}, {"response": reply})
+            tick()
+        return memory
+
+    def _copy(self, memory: Memory) -> Memory:
+        try:
+            return deepcopy(memory)
+        except TypeError as error:
+            consequence = "so the conversation is replayed for each question"
+            warnings.warn(f"This memory can't be copied ({error}), {consequence}.", stacklevel=1)
+            return self._replay(lambda: None)
+
+    def _ask(self, memory: Memory, question: Question, answer: bool) -> Row:
+        loaded, calls, ms = self._metered(memory.load_memory_variables, {"input": question.text})
+        whole = "\n".join(filter(None, map(_as_text, loaded.values())))
+        text = clip(self.llm, whole, self.budget)
+        shown = SimpleMemory(memories=loaded if text == whole else {"history": text})
+        chain = ConversationChain(llm=self.llm, memory=shown)
+        reply = chain.predict(question.text) if answer else None
+        return {
+            "budget": self.budget,
+            "conversation": self.conversation.name,
+            "kind": question.kind,
+            "question": question.text,
+            "recall": evidence_recall(text, question.evidence),
+            "correct": None if reply is None else is_right(reply, question),
+            "reply": reply,
+            "tokens": count_tokens(self.llm, text),
+            "prompt_tokens": (chain.last_turn or chain.preview(question.text)).prompt_tokens,
+            "cut": text != whole,
+            "load_calls": calls,
+            "load_ms": ms,
+        }
+
+    def _metered(self, function: Callable[[Any], Any], argument: Any) -> tuple[Any, int, float]:
+        """Return a function's result, the model calls that it made, and its milliseconds."""
+        calls, start = self.counted.calls, perf_counter()
+        result = function(argument)
+        return result, self.counted.calls - calls, 1000 * (perf_counter() - start)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {item}" for key, item in value.items() if item != "")
+    return str(as_text(value))

@@ -1,0 +1,57 @@
+"""The two scores, kept apart: did the evidence reach the prompt, and was the reply right?"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from memkit.evaluation.conversations import Question
+
+_Z = 1.96  # 95% of a bell curve lies within this many standard deviations of its middle
+_DECLINES = re.compile(
+    r"\b(not|never|cannot|unable to|(do|did|does|have|has|ca)n t) (\w+ ){0,2}"
+    r"(know|sure|have|tell|told|say|said|mention|mentioned|provided?|specif\w+|recall|remember)\b"
+    r"|\bno (information|idea|record|mention)\b|\bunknown\b"
+)
+
+
+def squeeze(text: str) -> str:
+    """Reduce each run of spaces and line breaks to one space, and spell accents one way."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def evidence_recall(loaded: str, evidence: Sequence[str]) -> float | None:
+    """Return the share of the evidence that is in the loaded text, or None if there is none.
+
+    A message counts only if all of it is there. Differences in spacing don't matter.
+    """
+    text = squeeze(loaded)
+    return sum(squeeze(line) in text for line in evidence) / len(evidence) if evidence else None
+
+
+def is_right(reply: str, question: Question) -> bool | None:
+    """Say whether a reply holds one of the answers, or declines an unanswerable question.
+
+    Return None if the question has evidence but no answer to compare with.
+    """
+    said = _plain(reply)
+    if question.answers:
+        return any(_plain(answer) in said for answer in question.answers)
+    return None if question.evidence else _DECLINES.search(said) is not None
+
+
+def _plain(text: str) -> str:
+    """Lower-case words with a space on each side, so that "8" is not found in "18" or "4.8"."""
+    words = re.findall(r"[\u3040-\u9fff]|(?:[^\W\u3040-\u9fff]|(?<=\d)[.,](?=\d))+", squeeze(text))
+    return f" {' '.join(words).casefold()} "
+
+
+def interval(scores: Sequence[float]) -> tuple[float, float]:
+    """Return Wilson's 95% confidence interval for the mean of scores between 0 and 1."""
+    count, mean = len(scores), sum(scores) / len(scores)
+    centre = mean + _Z**2 / (2 * count)
+    spread = _Z * math.sqrt(mean * (1 - mean) / count + _Z**2 / (4 * count**2))
+    scale = 1 + _Z**2 / count
+    return max(0, min(mean, (centre - spread) / scale)), min(
+        1, max(mean, (centre + spread) / scale)
+    )

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from memkit.course.trial import Trial
 
-TASKS_FOLDER = Path(__file__).with_name("tasks")
+TASKS_FOLDER = Path(__file__).resolve().with_name("tasks")
 
 Check = Callable[[Any, Trial], object]
 C = TypeVar("C", bound=Check)
@@ -77,17 +77,19 @@ class Exercise:
         library classes and functions that the learner rebuilds here, and so may not use.
         `starter` is the faulty code of a bug-mending task. `seconds` limits processor time.
         """
-        if id in self.tasks:
-            raise ChecksError(f"Two tasks have the id {id!r}. Give each its own.")
         if not (answer or id).isidentifier():
             raise ChecksError(f"Task {id!r} needs answer=, the name of the learner's variable.")
         if not (points > 0 and seconds > 0):
             raise ChecksError(f"Task {id!r}: points and seconds must be above 0.")
         if isinstance(hints, str):
             raise ChecksError(f"Task {id!r}: hints is a list. Put [ ] around the one hint.")
+        if not all(map(callable, instead_of)):
+            raise ChecksError(f"Task {id!r}: instead_of lists classes and functions, not names.")
         ast.parse(starter, f"the starter of {id}")
 
         def declare(check: C) -> C:
+            if id in self.tasks:
+                raise ChecksError(f"Two tasks have the id {id!r}. Give each its own.")
             self.tasks[id] = Task(
                 id, title, points, (*hints,), answer or id, (*instead_of,), starter, seconds, check
             )
@@ -107,10 +109,9 @@ def load_exercise(name: str | int | Path, folder: Path = Path()) -> Exercise:
     A relative path starts from `folder`.
     """
     path = _find(name, folder)
-    # A name inside memkit keeps the file's functions from being taken for the learner's.
-    module = ModuleType(f"memkit.course.tasks.loaded_{path.stem}")
+    module = ModuleType(f"_checks_{path.stem}")
     module.__file__ = str(path)
-    sys.modules[module.__name__] = module
+    sys.modules[module.__name__] = module  # dataclasses and pydantic look for it there
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except Exception as error:

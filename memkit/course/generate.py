@@ -1,5 +1,6 @@
 """Generates `exercises/` from `solutions/`, and never overwrites a learner's work unasked."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from memkit.course.stamp import checks_named, fingerprint, is_edited, make_stamp
 from memkit.course.stubs import regions, with_stubs
 
 SOLUTION_ONLY = "solution-only"
+_COPIED = b"# Copied by `memkit build`. Fingerprint: "
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,25 @@ def _build(source: Path, folder: Path, check: bool, force: bool) -> Iterator[Bui
     target = folder / source.name
     text = nbformat.writes(notebook) + "\n"
     yield _update(target, text.encode("utf-8"), *_compare(target, notebook), check, force)
-    if exercise.path.parent == source.parent.resolve() != TASKS_FOLDER:
-        # Students need an instructor's own checks beside their notebook.
-        target, content = folder / exercise.path.name, exercise.path.read_bytes()
-        stale = not target.exists() or target.read_bytes() != content
-        yield _update(target, content, stale, False, check, force)
+    copy = folder / checks  # where the students' notebook will look for an instructor's checks
+    if exercise.path.parent != TASKS_FOLDER and copy.resolve() != exercise.path:
+        yield _copy_checks(exercise.path, copy, check, force)
+
+
+def _copy_checks(source: Path, target: Path, check: bool, force: bool) -> Built:
+    """Copy a checks file. A last line sums up the text, to tell a stale copy from an edited one."""
+
+    def sum_up(code: bytes) -> bytes:
+        return hashlib.sha256(b"\n".join(code.splitlines())).hexdigest()[:16].encode("ascii")
+
+    code = source.read_bytes()
+    stale, edited = True, False
+    if target.exists():
+        present, _, summed = target.read_bytes().rpartition(_COPIED)
+        stale = summed.strip() != sum_up(code)
+        edited = summed.strip() != sum_up(present.removesuffix(b"\n").removesuffix(b"\r"))
+    content = b"%s\n%s%s\n" % (code, _COPIED, sum_up(code))
+    return _update(target, content, stale, edited, check, force)
 
 
 def _read(path: Path) -> NotebookNode:

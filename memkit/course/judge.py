@@ -63,7 +63,7 @@ def judge(task: Task, answer: object, seed: int | str) -> Result:
                 asyncio.run(outcome)
             results.append(_result(task, RIGHT, Wrong("", "")))
         except BaseException as error:
-            results.append(_explain(task, trial, error))
+            results.append(_explain(task, answer, trial, error))
 
     overrun = None if watch.used else run_limited(work, task.seconds, trial.printed)
     if watch.used:
@@ -74,7 +74,8 @@ def judge(task: Task, answer: object, seed: int | str) -> Result:
         return _result(task, WRONG, Wrong("library", cause))
     if overrun:
         cause = f"{overrun.reason} Look for a loop whose condition never changes."
-        result = _result(task, WRONG, Wrong("endless", cause), trial, learners_line(overrun.stack))
+        where = learners_line(overrun.stack, answer)
+        result = _result(task, WRONG, Wrong("endless", cause), trial, where)
     else:
         result = results[0]
     if result["status"] == WRONG and is_untouched(answer, task.starter):
@@ -86,11 +87,11 @@ def judge(task: Task, answer: object, seed: int | str) -> Result:
     return result
 
 
-def _explain(task: Task, trial: Trial, error: BaseException) -> Result:
+def _explain(task: Task, answer: object, trial: Trial, error: BaseException) -> Result:
     """Turn whatever ended a check into a verdict."""
     if isinstance(error, Wrong):
         return _result(task, WRONG, error, trial)
-    where = learners_line(list(traceback.walk_tb(error.__traceback__)))
+    where = learners_line(list(traceback.walk_tb(error.__traceback__)), answer)
     if isinstance(error, NotImplementedError):
         cause = "Replace `raise NotImplementedError` with your code, run its cell, and check again."
         return _result(task, NOT_ATTEMPTED, Wrong("", cause), where=where)
@@ -125,7 +126,7 @@ def _result(
         max_points=task.points,
         mistake=finding.label,
         explanation=_tidy(finding.cause),
-        example=_tidy("\n".join(trial.lines) if trial else ""),
+        example=_tidy("\n".join(map(str, trial.lines)) if trial else ""),
         expected=_tidy(finding.expected),
         got=_tidy(finding.got),
         where=_tidy(where),
@@ -133,8 +134,9 @@ def _result(
     )
 
 
-def _tidy(text: str) -> str:
+def _tidy(value: object) -> str:
     """Make a text short enough to read, and fit to be saved as UTF-8."""
+    text = str(value)
     if len(text) > LONGEST_TEXT:
         text = f"{text[:LONGEST_TEXT]} ... ({len(text):,} characters in all)"
     return text.encode("utf-8", "backslashreplace").decode("utf-8")

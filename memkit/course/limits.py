@@ -7,12 +7,12 @@ import builtins
 import ctypes
 import io
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from threading import Thread
 from types import FrameType
 from typing import NoReturn
 
@@ -66,23 +66,31 @@ def run_limited(work: Callable[[], None], seconds: float, printed: Printed) -> O
 
     It runs in a thread, where it can be stopped, and where `asyncio.run` works under Jupyter.
     """
-    worker = Thread(target=work, daemon=True)
+    older = set(threading.enumerate())
+    worker = threading.Thread(target=work, daemon=True)
     with redirect_stdout(printed), redirect_stderr(printed), _no_keyboard():
         try:
             worker.start()
             reason = _wait(worker, seconds)
-            frame = sys._current_frames().get(worker.ident or 0)
-            if not reason or frame is None:
-                return None
-            stack = list(traceback.walk_stack(frame))[::-1]
-        finally:
-            _stop(worker)  # also when the learner interrupts the kernel
+        finally:  # also when the learner interrupts the kernel
+            # An async method runs in a thread of its own, and the loop may be there.
+            started = [thread for thread in threading.enumerate() if thread not in older]
+            running = started if worker.is_alive() else []
+            stack = [step for thread in running for step in _stack_of(thread)]
+            _stop(running)
+    if not running:
+        return None
     if worker.is_alive():
         reason += " It could not be stopped: if the notebook is slow now, restart the kernel."
     return Overrun(reason, stack)
 
 
-def _wait(worker: Thread, seconds: float) -> str:
+def _stack_of(thread: threading.Thread) -> Stack:
+    frame = sys._current_frames().get(thread.ident or 0)
+    return list(traceback.walk_stack(frame))[::-1] if frame else []
+
+
+def _wait(worker: threading.Thread, seconds: float) -> str:
     """Wait for the worker to end. Return the limit that it passed, if it did."""
     process = psutil.Process()
     memory, processor, clock = process.memory_info().rss, time.process_time(), time.monotonic()
@@ -99,14 +107,13 @@ def _wait(worker: Thread, seconds: float) -> str:
             return f"Your code had not finished after {waited:g} s, so the check gave up."
 
 
-def _stop(worker: Thread) -> None:
-    """Raise `SystemExit` in the worker, again and again, because a bare `except:` swallows it."""
+def _stop(threads: list[threading.Thread]) -> None:
+    """Raise `SystemExit` in each thread, again and again, because a bare `except:` swallows it."""
     for _ in range(200):
-        if not worker.is_alive():
-            return
-        thread_id = ctypes.c_ulong(worker.ident or 0)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(SystemExit))
-        worker.join(0.005)
+        for thread in filter(threading.Thread.is_alive, reversed(threads)):
+            thread_id = ctypes.c_ulong(thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread_id, ctypes.py_object(SystemExit))
+            thread.join(0.005)
 
 
 @contextmanager

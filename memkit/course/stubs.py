@@ -3,9 +3,9 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
-from textwrap import dedent
 
 MARKER = re.compile(r"\s*#+\s*(BEGIN|END)\s+SOLUTION\b.*", re.IGNORECASE)
+_WHOLE_STATEMENTS = "a solution region must hold whole statements, in a cell of plain Python"
 
 
 def regions(source: str) -> Iterator[tuple[int, int]]:
@@ -27,40 +27,35 @@ def with_stubs(source: str, answers: Collection[str]) -> str:
     """Return `source` with a stub for each region. `answers` are the tasks' variable names."""
     lines = source.split("\n")
     for begin, end in reversed(list(regions(source))):
-        body = [line for line in lines[begin + 1 : end] if line.strip()[:1] not in ("", "#")]
-        first = body[0] if body else lines[begin]
-        margin = first[: len(first) - len(first.lstrip())]
-        if _inside_function(lines[:begin], margin):
+        nodes = list(ast.walk(_parse(source)))
+        # Lines count from 1 in the tree, so the lines between the markers are begin + 2 to end.
+        inside = [node for node in nodes if begin + 2 <= getattr(node, "lineno", 0) <= end]
+        first = next((node for node in inside if isinstance(node, ast.stmt)), None)
+        if first is None:
+            raise ValueError(_WHOLE_STATEMENTS)
+        functions = [n for n in nodes if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
+        if any(first in ast.walk(function) for function in functions if function not in inside):
             stubs = ["raise NotImplementedError  # replace this line with your code"]
         else:
-            names = [name for name in _defined(lines[begin + 1 : end]) if name in answers]
+            names = [name for name in dict.fromkeys(map(_defines, inside)) if name in answers]
             stubs = [f"{name} = ...  # replace the dots with your answer" for name in names]
+        margin = lines[first.lineno - 1][: first.col_offset]
         lines[begin : end + 1] = [margin + stub for stub in stubs or ["...  # your code here"]]
+        _parse("\n".join(lines))
     return "\n".join(lines)
 
 
-def _inside_function(lines_before: list[str], margin: str) -> bool:
-    """Say whether a statement with this margin, after these lines, is in a function's body."""
-    tree = _parse("\n".join([*lines_before, f"{margin}pass"]))
-    functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
-    return any(function.end_lineno == len(lines_before) + 1 for function in functions)
-
-
-def _defined(lines: list[str]) -> list[str]:
-    """The names that these lines assign or define."""
-    names = []
-    for node in ast.walk(_parse(dedent("\n".join(lines)))):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.append(node.id)
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            names.append(node.name)
-    return list(dict.fromkeys(names))
+def _defines(node: ast.AST) -> str:
+    """The name that this part of a program assigns or defines, if any."""
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return node.id
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return node.name
+    return ""
 
 
 def _parse(source: str) -> ast.Module:
     try:
         return ast.parse(source)
     except SyntaxError as error:
-        raise ValueError(
-            f"a solution region must hold whole statements, in a cell of plain Python ({error.msg})"
-        ) from error
+        raise ValueError(f"{_WHOLE_STATEMENTS} ({error.msg})") from error

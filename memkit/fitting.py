@@ -7,7 +7,8 @@ from memkit.default_prompt import DefaultPrompt
 from memkit.memory.base import Memory, members_of
 from memkit.messages import Message, messages_from_dict
 from memkit.prompts import ChatPromptTemplate, Prompt
-from memkit.transcript import as_messages, as_text, get_buffer_string, indent
+from memkit.speakers import indent
+from memkit.transcript import as_messages, as_text, get_buffer_string
 
 
 def check_fit(prompt: Prompt, memory: Memory, input_key: str, output_key: str) -> None:

@@ -4,16 +4,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from memkit.speakers import SPEAKERS, indent
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
     """One thing said. It can't be changed, so it is safe to share.
 
     `type` is LangChain's word for the speaker, and `role` is the word that chat models use.
+    `line` is how it reads in a transcript, written once here and not again on every turn.
     """
 
     content: str
-    is_one_line: bool = field(init=False, repr=False, compare=False)
+    line: str = field(init=False, repr=False, compare=False)
     type: ClassVar[str]
     role: ClassVar[str]
 
@@ -21,7 +24,7 @@ class Message:
         if not isinstance(self.content, str):
             raise TypeError(f"A message holds text, not {type(self.content).__name__}. Use str().")
         object.__setattr__(self, "content", str(self.content))
-        object.__setattr__(self, "is_one_line", self.content.splitlines() == [self.content])
+        object.__setattr__(self, "line", f"{SPEAKERS[self.type]}: {indent(self.content)}")
 
 
 class HumanMessage(Message):

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import Any
 
-from memkit.messages import Message, SystemMessage, as_message, message_class
-
-SPEAKERS = ("Human", "AI", "System")
+from memkit.messages import Message, SystemMessage, message_class, messages_from_dict
+from memkit.speakers import SPEAKERS, indent
 
 
 class Transcript(str):
@@ -31,28 +29,18 @@ def get_buffer_string(
 
     A line inside a message that looks like a new speaker is indented, so it stays inside.
     """
-    names = {"human": human_prefix, "ai": ai_prefix, "system": "System"}
     try:
-        lines = [
-            f"{names[m.type]}: {m.content if m.is_one_line else indent(m.content, names.values())}"
-            for m in messages
-        ]
+        return Transcript(write_lines(messages, human_prefix, ai_prefix), messages)
     except AttributeError:  # these are dicts or LangChain's messages
-        return get_buffer_string([as_message(m) for m in messages], human_prefix, ai_prefix)
-    return Transcript("\n".join(lines), messages)
+        return get_buffer_string(messages_from_dict(messages), human_prefix, ai_prefix)
 
 
-def indent(text: str, speakers: Iterable[str] = ()) -> str:
-    """Indent each line, after the first, that starts as a speaker's turn does."""
-    return _turn_start(tuple(speakers)).sub(r"\g<0>  ", text)
-
-
-@lru_cache
-def _turn_start(speakers: tuple[str, ...]) -> re.Pattern[str]:
-    names = "|".join(re.escape(name) for name in (*SPEAKERS, *speakers))
-    line_break = "[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]"
-    invisible = "[\u200b-\u200f\u2060\ufeff]*"
-    return re.compile(f"{line_break}(?={invisible}(?:{names})[ \t]*:)", re.IGNORECASE)
+def write_lines(messages: Iterable[Message], human_prefix: str, ai_prefix: str) -> str:
+    """The text of `get_buffer_string`, as a plain string."""
+    if human_prefix == "Human" and ai_prefix == "AI":
+        return "\n".join([message.line for message in messages])
+    names = SPEAKERS | {"human": human_prefix, "ai": ai_prefix}
+    return "\n".join(f"{names[m.type]}: {indent(m.content, names.values())}" for m in messages)
 
 
 def as_text(value: Any, human_prefix: str = "Human", ai_prefix: str = "AI") -> Any:
@@ -71,9 +59,9 @@ def as_messages(name: str, value: Any) -> list[Message]:
     if isinstance(value, Transcript):
         return list(value.messages)
     if isinstance(value, list | tuple) and all(map(_is_message, value)):
-        return [as_message(item) for item in value]
+        return messages_from_dict(value)
     if isinstance(value, str):
-        before, *turns = re.split(f"(?:^|\n)({'|'.join(SPEAKERS)}): ", value)
+        before, *turns = re.split(f"(?:^|\n)({'|'.join(SPEAKERS.values())}): ", value)
         if turns and not before.strip():  # a dialogue that someone else's memory wrote as text
             pairs = zip(turns[::2], turns[1::2], strict=True)
             return [message_class(speaker)(content) for speaker, content in pairs]

@@ -11,7 +11,7 @@ from memkit.history.in_memory import AdaptedHistory, ChatMessageHistory
 from memkit.memory.base import BaseMemory, pick
 from memkit.messages import AIMessage, HumanMessage, Message, messages_to_dict
 from memkit.models.calling import count_tokens
-from memkit.transcript import get_buffer_string
+from memkit.transcript import get_buffer_string, write_lines
 
 Count = Annotated[int, Field(ge=0)]
 """The type of a limit. Zero means none at all."""
@@ -78,7 +78,8 @@ class BaseChatMemory(BaseMemory):
         """The newest whole turns between two positions that fit in `limit` tokens."""
         kept = []
         for turn in self.chat_memory.turns_newest_first(start, stop):
-            limit -= count_tokens(llm, self._text(turn) + "\n")  # the line break is a token too
+            text = write_lines(turn, self.human_prefix, self.ai_prefix)
+            limit -= count_tokens(llm, text + "\n")  # the line break is a token too
             if limit < 0:
                 break
             kept.append(turn)

@@ -14,7 +14,7 @@ from memkit.memory.writing import MOST_TOKENS_READ, clip, or_warn, prompt_with, 
 from memkit.messages import Message
 from memkit.models.calling import Model
 from memkit.serializable import NESTED
-from memkit.transcript import indent
+from memkit.speakers import indent
 
 _READ = "entities_read"  # the note that holds how many messages have been searched for names
 _MOST_NAMES = 20  # in one turn; each costs a model call

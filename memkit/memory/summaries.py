@@ -17,7 +17,8 @@ from memkit.memory.writing import MOST_TOKENS_READ, clip, or_warn, prompt_with, 
 from memkit.messages import Message, SystemMessage, message_class
 from memkit.models.calling import Model, count_tokens
 from memkit.serializable import NESTED
-from memkit.transcript import Transcript, indent
+from memkit.speakers import indent
+from memkit.transcript import Transcript
 
 
 class _SummarisingMemory(BaseChatMemory):

@@ -9,7 +9,7 @@ from pydantic import Field, PlainSerializer
 from memkit.concurrency import call_async
 from memkit.memory.base import BaseMemory, having, pick
 from memkit.retrieval.documents import Document
-from memkit.transcript import indent
+from memkit.speakers import indent
 
 
 class VectorStoreRetrieverMemory(BaseMemory):

@@ -133,6 +133,7 @@ def python(*arguments):
 def measure(name):
     timed = f"import time\nt = time.process_time()\n{IMPORTS[name]}\nprint(time.process_time() - t)"
     side = Side(name)
+    warnings.simplefilter("ignore")  # after the import, which turns LangChain's warnings on
     return {
         "Import chain and buffer memory": statistics.median(
             float(python("-c", timed)) for _ in range(5)
@@ -176,7 +177,6 @@ def main():
 
 if __name__ == "__main__":
     if sys.argv[1:]:  # each library is measured in a process of its own
-        warnings.simplefilter("ignore")
         print(json.dumps(measure(sys.argv[1])))
     else:
         main()

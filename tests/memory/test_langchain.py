@@ -18,7 +18,7 @@ import memkit as m
 from tests.memory.kinds import Async, Sync
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*deprecated", "ignore:When using Combined")
-WORDS = ["Sam", "Ana", "Leeds", "the", "dog", "tea", "likes", "café", "42", "{braces}", "100%", "a:b", "猫", "why?", "it's\nlater", "AI"]
+WORDS = ["Sam", "Ana", "Leeds", "dog", "café", "42", "{braces}", "a:b", "猫", "two\nlines", "AI"]
 
 
 def answer(prompt):

@@ -49,6 +49,9 @@ class Overrides:
                 problem = f"nobody called {row[name]!r} handed anything in, so it is not used."
                 self.warnings.append(str(sheet.error(row, problem)))
                 continue
+            if sheet.delimiter == "," and note == score + 1 and row[note].isdigit():
+                number = f"{row[score]},{row[note]}"
+                raise sheet.error(row, f"is the score {number}? Write it with a decimal point.")
             override = Override(sheet.number(row, score), row[note])
             if scores.setdefault(student, override).score != override.score:
                 raise sheet.error(row, f"{student.label} has a second score. Keep one.")

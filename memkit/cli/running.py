@@ -33,7 +33,7 @@ def limit_options(command: Callable[..., None]) -> Callable[..., None]:
         type=click.IntRange(1, 60),
         default=default_processes,
         metavar="N",
-        help="Run this many notebooks at once.  [default: one for each processor, up to 8]",
+        help="Run this many notebooks at once.  [default: processors + 1, up to 8]",
     )
     return timeout(memory(jobs(command)))
 

@@ -93,15 +93,13 @@ def main():
     quarter = len(memory) // 4
     early, late = (max(own for own, _ in part) for part in (memory[: quarter + 1], memory))
     print(f"\nExercise {options.exercise}, {os.cpu_count()} processors\n")
-    print("| | Notebooks | Seconds | Seconds each | A minute | Peak memory, all processes |")
-    print("|---|---|---|---|---|---|")
+    print("| | Notebooks | Seconds | Seconds each | Peak memory, all processes |")
+    print("|---|---|---|---|---|")
     for name, count, each, most in [
         ("`memkit grade`", len(students), ours, peak),
         ("Loop over `papermill`", len(loop), theirs, loop_peak),
     ]:
-        print(
-            f"| {name} | {count} | {count * each:.0f} | {each:.2f} | {60 / each:.0f} | {most:.0f} MB |"
-        )
+        print(f"| {name} | {count} | {count * each:.0f} | {each:.2f} | {most:.0f} MB |")
     print(f"\nThroughput: {theirs / ours:.1f} times the loop's.")
     print(f"Scores as they should be: {correct[True]} of {len(students)}.")
     print(f"The command's own memory: {early:.0f} MB after a quarter, {late:.0f} MB at its peak.")

@@ -233,7 +233,8 @@ def server():
 def rows(scratch, server):
     note_a_run = f"open({str(scratch / 'ran')!r}, 'w')"
     sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
-    detach = f"import subprocess as s; print(s.Popen({sleeper}, start_new_session=True, stdout=s.DEVNULL).pid)"
+    options = "start_new_session=True, stdout=subprocess.DEVNULL"
+    detach = f"import subprocess; print(subprocess.Popen({sleeper}, {options}).pid)"
     files = {
         **FULL_MARKS,
         **{name: case[0] for name, case in {**LOSES_POINTS, **NEEDS_REVIEW}.items()},

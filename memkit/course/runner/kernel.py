@@ -1,5 +1,6 @@
 """The kernel that papermill talks to: IPython, made to carry on past anything and show nothing."""
 
+import gc
 import json
 import os
 import pickle
@@ -71,6 +72,8 @@ def main() -> None:
     app: Any = IPKernelApp.instance(kernel_class=_Kernel, outstream_class=None)
     app.initialize([*sys.argv[1:], "--HistoryManager.enabled=False"])
     app.kernel.prepare(Path.cwd())
+    gc.freeze()
+    gc.enable()
     app.start()
 
 

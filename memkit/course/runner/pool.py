@@ -14,9 +14,9 @@ Key = TypeVar("Key")
 
 
 def default_processes() -> int:
-    """One for each processor that we may use, but no more than a laptop's memory can bear."""
+    """One for each processor and one to fill the pauses, up to what a laptop's memory bears."""
     usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return min(usable or 1, 8)
+    return min((usable or 1) + 1, 8)
 
 
 def run_jobs(jobs: Iterable[tuple[Key, Job]], processes: int) -> Iterator[tuple[Key, Outcome]]:

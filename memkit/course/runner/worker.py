@@ -133,7 +133,8 @@ class _Manager(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        start = "from memkit.course.runner.kernel import main; main()"
+        # Collecting garbage during imports is wasted time. `main` turns it back on.
+        start = "import gc; gc.disable(); from memkit.course.runner.kernel import main; main()"
         return KernelSpec(argv=[sys.executable, "-P", "-c", start, "-f", "{connection_file}"])
 
     async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]

@@ -1,0 +1,211 @@
+"""The results folder over time: overrides, regrades, interruptions and its stored format."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from memkit.classroom.folder import ResultsFolder, open_results
+from memkit.classroom.overrides import Overrides
+from memkit.classroom.students import Student
+from tests.classroom.samples import folder_of, memkit, plus, rows_of
+
+SAMPLE = Path(__file__).parents[1] / "formats" / "results-1"
+
+CHECKS = """
+from memkit.course import Exercise
+
+exercise = Exercise("twice", "Twice as much")
+
+@exercise.task("double", title="Double a number", points=4)
+def check(double, trial):
+    number = trial.random.randint(1, 10**12)
+    trial.example(f"double({number})")
+    trial.expect(double(number), 2 * number)
+"""
+
+
+def doubling(expression, *more):
+    return plus({"cells": []}, f"def double(n):\n    return {expression}", *more)
+
+
+CLASS = {
+    "checks.py": CHECKS,
+    "roster.csv": "name,id\nAna,001\nBo,002\nCy,003\nDi,004\n",
+    "class/ana.ipynb": doubling("n + n"),
+    "class/bo.ipynb": doubling("n * n"),
+    "class/cy.ipynb": "{",
+}
+GRADE = "grade", "class", "--checks", "checks.py", "--out", "out"
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    folder = folder_of(tmp_path_factory.mktemp("first"), CLASS)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        return folder, memkit(*GRADE, "--gradebook", "roster.csv")
+
+
+@pytest.fixture
+def out(first_run, tmp_path, monkeypatch):
+    """A class that has been graded once, in the current folder."""
+    shutil.copytree(first_run[0], tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "out"
+
+
+def scores(out):
+    return {
+        name: (row["status"], row["score"]) for name, row in rows_of(out / "grades.csv").items()
+    }
+
+
+def example(out, student):
+    page = (out / "feedback" / f"{student}.html").read_text(encoding="utf-8")
+    return page.split("double(")[1].split(")")[0]
+
+
+def test_one_command_gives_grades_a_gradebook_and_a_report(first_run, out):
+    assert scores(out) == {
+        "ana": ("graded", "4"),
+        "bo": ("graded", "0"),
+        "cy": ("needs review", ""),
+    }
+    filled = b"name,id,score\nAna,001,4\nBo,002,0\nCy,003,\nDi,004,\n"
+    assert (out / "gradebook.csv").read_bytes() == filled
+    assert Path("roster.csv").read_bytes() == CLASS["roster.csv"].encode()
+    report = (out / "report.html").read_text(encoding="utf-8")
+    for words in ["0 points: 1. ", "4 points: 1. ", "50%", "cut short", "Di (004)", "bo.html"]:
+        assert words in report
+    assert "Di (004)" in first_run[1].stdout and "3/3" in first_run[1].stderr
+
+
+def test_only_what_changed_runs_again_and_on_the_same_inputs(out):
+    before = (out / "grades.csv").read_bytes(), example(out, "bo")
+    assert "Notebooks run: 0." in memkit(*GRADE).stdout
+    assert (out / "grades.csv").read_bytes() == before[0]
+    folder_of(Path(), {"class/cy.ipynb": doubling("n")})
+    assert "Notebooks run: 1." in memkit(*GRADE).stdout
+    assert example(out, "cy") == before[1]
+    folder_of(Path(), {"checks.py": CHECKS.replace("points=4", "points=5")})
+    assert "Notebooks run: 3." in memkit(*GRADE).stdout
+    assert scores(out)["ana"] == ("graded", "5") and example(out, "bo") == before[1]
+
+
+def test_each_results_folder_has_its_own_seed(tmp_path):
+    with open_results(tmp_path / "a", "01") as a, open_results(tmp_path / "b", "01") as b:
+        assert a.seed != b.seed
+
+
+def test_overrides_survive_a_regrade_and_reach_the_gradebook(out):
+    typed = "Student;Score;Note\r\n\r\nCY;2,5;Très bien\r\nbo;;\r\nzed;1;\r\n".encode("cp1252")
+    (out / "overrides.csv").write_bytes(typed)
+    for _ in range(2):
+        result = memkit(*GRADE, "--gradebook", "roster.csv")
+        assert scores(out)["cy"] == ("overridden", "2.5") and scores(out)["bo"] == ("graded", "0")
+    assert "row 5: nobody called 'zed'" in result.stdout
+    assert b"Cy,003,2.5" in (out / "gradebook.csv").read_bytes()
+    assert "Très bien" in (out / "feedback" / "cy.html").read_text(encoding="utf-8")
+    assert (out / "overrides.csv").read_bytes() == typed
+
+
+def test_a_score_typed_into_the_grades_becomes_an_override(out):
+    edited = b"student;score;my remarks\ncy;3;late\nbo;1,5;\nana;4,0;good\n"
+    (out / "grades.csv").write_bytes(edited)
+    memkit(*GRADE)
+    memkit(*GRADE)
+    assert scores(out) == {
+        "ana": ("graded", "4"),
+        "bo": ("overridden", "1.5"),
+        "cy": ("overridden", "3"),
+    }
+    assert [path.read_bytes() for path in out.glob("grades-edited-*")] == [edited]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("overrides.csv", "student,score\nbo,lots\n", "row 2: score is 'lots'"),
+        ("overrides.csv", "student,score\nbo,nan\n", "row 2: score is 'nan'"),
+        ("overrides.csv", "student,score\nbo,1\nBo,2\n", "row 3: bo has a second score"),
+        ("overrides.csv", "student,score,note\nbo,2,5,\n", "row 2: is the score 2,5"),
+        ("overrides.csv", "student,marks\nbo,1\n", "`student` and `score`"),
+        ("grading.json", '{"format": 2}', "Upgrade memkit"),
+        ("grading.json", "{", "damaged"),
+        ("grading.json", '{"format": 1, "exercise": "03", "seed": "a"}', "results of exercise 03"),
+    ],
+)
+def test_a_faulty_folder_is_refused_and_left_alone(out, name, content, words):
+    folder_of(out, {name: content})
+    before = {path: path.read_bytes() for path in out.rglob("*.*")}
+    result = memkit(*GRADE)
+    assert result.exit_code == 1 and words in result.stderr
+    assert {path: path.read_bytes() for path in out.rglob("*.*")} == before
+
+
+def test_an_override_never_guesses_between_two_of_one_name(tmp_path):
+    folder_of(tmp_path, {"overrides.csv": "student,score\nJane Doe,3\n"})
+    twins = [Student("Jane Doe", id, "moodle") for id in "78"]
+    with pytest.raises(ValueError, match="could be Jane Doe_7 or Jane Doe_8"):
+        Overrides(ResultsFolder(tmp_path, "01"), twins).read(8)
+
+
+def test_somebody_elses_files_are_not_overwritten(out):
+    (out / "grading.json").unlink()
+    assert "Give --out a new folder" in memkit(*GRADE).stderr
+
+
+def test_two_runs_cannot_share_a_folder(out):
+    with open_results(out, "twice"):
+        assert "Another `memkit grade`" in memkit(*GRADE).stderr
+
+
+def test_a_folder_of_format_1_still_opens(tmp_path):
+    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
+    folder = ResultsFolder(tmp_path, "twice")
+    assert folder.seed == json.loads((SAMPLE / "grading.json").read_bytes())["seed"]
+    outcomes = [folder.recall(path.stem) for path in folder.cache.glob("*.json")]
+    assert sorted(outcome.points for outcome in outcomes) == [0, 4]
+    overrides = Overrides(folder, [Student(name) for name in ("ana", "bo", "cy")])
+    assert overrides.read(4)[Student("cy")].score == 2.5
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_killed_run_leaves_no_process_and_resumes(tmp_path, monkeypatch):
+    marker = tmp_path / "started"
+    hangs_once = (
+        f"import os, time\nif not os.path.exists({str(marker)!r}):\n"
+        f"    open({str(marker)!r}, 'w').close()\n    time.sleep(3600)"
+    )
+    monkeypatch.chdir(folder_of(tmp_path, {**CLASS, "class/bo.ipynb": doubling("n", hangs_once)}))
+    arguments = *GRADE, "--jobs", "1", "--timeout", "600"
+    command = psutil.Popen([sys.executable, "-m", "memkit", *arguments], stderr=subprocess.DEVNULL)
+    try:
+        wait_for(marker.exists)
+        started = command.children(recursive=True)
+    finally:
+        command.kill()
+        command.wait()
+    assert len(started) >= 2
+    wait_for(lambda: all(map(is_gone, started)))
+    assert "Notebooks run: 1." in memkit(*arguments).stdout
+    assert scores(tmp_path / "out")["bo"] == ("graded", "0")

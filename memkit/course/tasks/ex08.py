@@ -101,7 +101,7 @@ class _Customer:
     instead_of=(ReadOnlySharedMemory,),
     hints=[
         "Saving is not the only method that changes a memory.",
-        "The view hands out the memory's own dict. `deepcopy` copies a value and all that is in it.",
+        "The view hands out the memory's own dict. `deepcopy` copies a value and its contents.",
     ],
 )
 def check_read_only_view(read_only_view: Any, trial: Trial) -> None:

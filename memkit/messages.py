@@ -26,6 +26,9 @@ class Message:
         object.__setattr__(self, "content", str(self.content))
         object.__setattr__(self, "line", f"{SPEAKERS[self.type]}: {indent(self.content)}")
 
+    def __deepcopy__(self, memo: object) -> "Message":
+        return self  # it can't change, so it is its own copy
+
 
 class HumanMessage(Message):
     """What the user said: `HumanMessage("Hi!")`."""

@@ -1,0 +1,268 @@
+"""Checks for exercise 09."""
+
+import sqlite3
+import string
+from contextlib import closing
+from typing import Any
+
+from memkit.course import Exercise, Mistake, Trial
+from memkit.history.in_memory import ChatMessageHistory
+from memkit.models.scripted import ScriptedModel
+
+exercise = Exercise("09", "Users, restarts and forgetting")
+
+
+@exercise.task(
+    "session_id",
+    title="A session id for two names",
+    points=1,
+    hints=[
+        "Could you get both names back from your id, if either might contain your separator?",
+        "Say where the first name ends, by its length. Or let `repr` or `json.dumps` write the "
+        "pair: they put quotes round each name, and mark any quotes inside it.",
+    ],
+)
+def check_session_id(session_id: Any, trial: Trial) -> None:
+    a, b, c = (f"{trial.words(1)}{letter}" for letter in "abc")
+    first = _id_of(trial, session_id, (a, b))
+    trial.require(
+        "hash" not in getattr(getattr(session_id, "__code__", None), "co_names", ()),
+        "hash",
+        "`hash` gives other numbers each time Python starts, so a restart would lose every "
+        "session. Build the id from the names themselves.",
+    )
+    trial.then(f"session_id({a!r}, {b!r})")
+    trial.expect(session_id(a, b), first, rule="The same names must give the same id every time.")
+    between = first.partition(a)[2].partition(b)[0]
+    clashes = [
+        ((a, b), (c, b), "one-name", "The id must depend on the shop too."),
+        ((a, b), (a, c), "one-name", "The id must depend on the customer too."),
+        ((a, b), (b, a), "order", "The id must tell which name is the shop's."),
+        ((a, b), (a, b.title()), "letter-case", "Names in other capitals are other people."),
+    ]
+    for mark in [between, "", " ", "\n", *string.punctuation]:
+        ends = "Nothing shows where one name ends, since a name can hold your separator too."
+        clashes.append(((a + mark + b, c), (a, b + mark + c), "separator", ends))
+        lost = "Characters are dropped or replaced, so two names become one."
+        clashes.append(((a, b + mark + c), (a, b + ("" if mark else "_") + c), "stripped", lost))
+    for one, other, label, cause in clashes:
+        ids = _id_of(trial, session_id, one), _id_of(trial, session_id, other)
+        trial.example(f"session_id{one}", f"session_id{other}")
+        got = f"{ids[0]!r} both times"
+        trial.require(ids[0] != ids[1], label, f"Two people share an id. {cause}", got=got)
+
+
+def _id_of(trial: Trial, session_id: Any, names: tuple[str, str]) -> str:
+    trial.example(f"session_id{names}")
+    got = session_id(*names)
+    trial.require(isinstance(got, str), "type", "Return the id as a string.", got=repr(got))
+    return str(got)
+
+
+HELP_DESK = """
+class HelpDesk:
+    def __init__(self, llm):
+        self.llm = llm
+        self.history = ChatMessageHistory()
+        self.chains = {}
+
+    def reply(self, customer, text):
+        if customer not in self.chains:
+            memory = ConversationBufferMemory(chat_memory=self.history)
+            self.chains[customer] = ConversationChain(llm=self.llm, memory=memory)
+        return self.chains[customer].predict(text)
+"""
+
+
+@exercise.task(
+    "help_desk",
+    title="Mend the desk that gossips",
+    points=2,
+    answer="HelpDesk",
+    starter=HELP_DESK,
+    hints=[
+        "Count the objects. With two customers, how many chains, memories and histories are there?",
+        "A memory only shows what is in its history. Where is the history made, and how often?",
+    ],
+)
+def check_help_desk(help_desk: Any, trial: Trial) -> None:
+    said: list[tuple[int, str, str]] = []  # the desk's number, the customer, and their words
+    for number, visits in enumerate([["maya", "tom", "maya", "tom", "maya"], ["maya"]]):
+        reply = trial.words(1)
+        (trial.then if number else trial.example)(f"desk = HelpDesk(ScriptedModel({reply!r}))")
+        llm = ScriptedModel(reply)
+        desk = help_desk(llm)
+        for customer in visits:
+            text = f"{trial.words(1)} {len(said)}."
+            trial.then(f"desk.reply({customer!r}, {text!r})")
+            got = desk.reply(customer, text)
+            trial.require(
+                bool(llm.prompts),
+                "shared-between-desks",
+                "This desk's model was never called. Does it share its chains with another desk?",
+            )
+            trial.expect(got, reply, rule="`reply` should return the model's reply.")
+            said.append((number, customer, text))
+            _expect_only_theirs(trial, llm.prompts[-1], said)
+
+
+def _expect_only_theirs(trial: Trial, prompt: str, said: list[tuple[int, str, str]]) -> None:
+    desk, customer, text = said[-1]
+    theirs = [words for at, who, words in said if (at, who) == (desk, customer)]
+    shown = [words for _, _, words in said if words in prompt]
+    if shown != theirs:
+        trial.then("# the customers' messages in desk.llm.prompts[-1]")
+    trial.expect(
+        shown,
+        theirs,
+        Mistake(
+            "shared-history",
+            [words for at, _, words in said if at == desk],
+            "Another customer's words are in the prompt. Their memories still share one history.",
+        ),
+        Mistake(
+            "no-history",
+            [text],
+            "The leak is gone, but so is this customer's own past. Keep their history between "
+            "calls.",
+        ),
+        Mistake(
+            "shared-between-desks",
+            [words for _, who, words in said if who == customer],
+            "A new desk knows what an old one was told. Make the dict in `__init__`.",
+        ),
+        rule="The prompt should hold all of this customer's messages, and nobody else's.",
+    )
+
+
+@exercise.task(
+    "save_turn",
+    title="A whole turn or nothing",
+    points=2,
+    hints=[
+        "Each row needs `INSERT INTO messages VALUES (?, ?, ?)`, and a list of three values.",
+        "Put both inserts inside one `with db:` block. It commits, or undoes, them together.",
+    ],
+)
+def check_save_turn(save_turn: Any, trial: Trial) -> None:
+    for quotes in ["", '\'s "best"']:
+        session, question, reply = trial.words(1), trial.words() + quotes, trial.words()
+        with closing(_new_database()) as db:
+            trial.example(f"save_turn(db, {session!r}, {question!r}, {reply!r})")
+            if quotes:
+                cause = "The text was read as SQL. Pass it through `?` gaps, not an f-string."
+                trial.if_raises(sqlite3.OperationalError, "pasted-into-sql", cause)
+            save_turn(db, session, question, reply)
+            rows = [(session, "user", question), (session, "assistant", reply)]
+            trial.then("db.execute('SELECT * FROM messages').fetchall()")
+            trial.expect(_rows(db), rows, rule="Store the question and then the reply, unchanged.")
+            cause = "The rows are not committed, so a restart would lose them. Use `with db:`."
+            trial.require(not db.in_transaction, "not-committed", cause)
+    with closing(_new_database()) as db:
+        trial.example(f"save_turn(db, {session!r}, {question!r}, None)  # the table refuses None")
+        trial.raises(
+            sqlite3.IntegrityError,
+            lambda: save_turn(db, session, question, None),
+            "error-hidden",
+            "The database refused the reply, but the caller was not told. Let the error through.",
+        )
+        trial.then("db.execute('SELECT * FROM messages').fetchall()")
+        cause = "The question stayed without its reply. Put both inserts in one `with db:` block."
+        half = Mistake("half-turn", [(session, "user", question)], cause)
+        trial.expect(_rows(db), [], half)
+
+
+def _new_database() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:")
+    db.execute("CREATE TABLE messages (session TEXT, role TEXT, content TEXT NOT NULL)")
+    return db
+
+
+def _rows(db: sqlite3.Connection) -> list[Any]:
+    return db.execute("SELECT * FROM messages ORDER BY rowid").fetchall()
+
+
+@exercise.task(
+    "forget_customer",
+    title="Forget one customer everywhere",
+    points=3,
+    hints=[
+        "Take the three places one at a time. The lesson's `forget` shows how to do the store.",
+        "`histories.pop(customer)` removes the key and gives you the history, which you can clear.",
+        "`log = [...]` makes a new list that the caller never sees. `log[:] = [...]` changes "
+        "the one that you were given.",
+    ],
+)
+def check_forget_customer(forget_customer: Any, trial: Trial) -> None:
+    gone = trial.words(1)
+    stays = gone + trial.random.choice(["a", "na", "2"])  # one name contains the other
+    for owners, with_history in [
+        ([gone], [gone]),
+        ([stays, gone, gone, *[gone] * trial.random.randint(3, 5), stays], [gone, stays]),
+        ([gone, stays], [stays]),
+        ([stays], [stays]),
+    ]:
+        _expect_forgotten(trial, forget_customer, gone, owners, with_history)
+
+
+class _Lengths:
+    """Stand-in embeddings. This task never searches by meaning."""
+
+    def embed_query(self, text: str) -> list[float]:
+        return [1.0, len(text)]
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return [self.embed_query(text) for text in texts]
+
+
+def _expect_forgotten(
+    trial: Trial, forget: Any, gone: str, owners: list[str], with_history: list[str]
+) -> None:
+    from memkit.retrieval.vectorstore import InMemoryVectorStore
+
+    log = [(owner, trial.words(1)) for owner in owners]
+    held = {name: ChatMessageHistory([("user", trial.words(1))]) for name in with_history}
+    histories, before, store = dict(held), list(log), InMemoryVectorStore(_Lengths())
+    store.add_texts([text for _, text in log], metadatas=[{"customer": name} for name in owners])
+    trial.example(
+        f"log = {log}",
+        f"# store has a document for each of those, and histories has the keys {with_history}",
+        f"forget_customer({gone!r}, histories, store, log)",
+    )
+    missing = "This customer has no history, which is no error. Carry on to the other two places."
+    trial.if_raises(KeyError, "missing-customer", missing)
+    forget(gone, histories, store, log)
+    others = [name for name in with_history if name != gone]
+    trial.require(gone not in histories, "key-left", "The customer's key is still in `histories`.")
+    trial.require(
+        gone not in held or not held[gone].messages,
+        "history-not-cleared",
+        "The key is gone, but a chain that holds the history can still read it. Clear it too.",
+    )
+    kept = [entry for entry in before if entry[0] != gone]
+    documents = [(d.metadata["customer"], d.page_content) for d in store.documents]
+    trial.require(
+        all(name in histories and histories[name].messages for name in others)
+        and set(kept) <= set(documents) & set(log),
+        "others-lost",
+        "Another customer lost data. Delete only what has exactly this owner.",
+    )
+    cause = "Their documents are still in the store. Delete them by their metadata, every time."
+    trial.require(documents == kept, "vectors-left", cause, got=repr(documents))
+    trial.then("log")
+    trial.expect(
+        log,
+        kept,
+        Mistake(
+            "log-unchanged",
+            before,
+            "The caller's list is as it was. Assigning to `log` only moves your own name for it.",
+        ),
+        Mistake(
+            "entries-skipped",
+            lambda got: len(kept) < len(got) < len(before),
+            "Only some of their entries went. Removing from a list while you loop over it skips "
+            "the next entry.",
+        ),
+        rule="Leave the other customers' entries in `log`, in their order.",
+    )

@@ -1,18 +1,76 @@
-"""What the summary and entity memories ask their model."""
+"""What the summary and entity memories ask their model.
 
-from memkit.prompts import PromptTemplate
+A small model follows examples far better than instructions, so each prompt is a short chat in
+which the job has already been done a few times. The people in the examples are invented.
+`python -m tests.benchmarks.notes --tuning` shows what a change of wording does.
+"""
 
-SUMMARY_PROMPT = PromptTemplate.from_template(
-    "Notes so far: {summary}\n\nNew part of the conversation:\n{new_lines}\n\n"
-    "The notes again, with every name, number and fact from the new part added:"
+from memkit.prompts import ChatPromptTemplate
+
+
+def _by_example(job: str, examples: list[tuple[str, str]], question: str) -> ChatPromptTemplate:
+    turns = [turn for asked, answer in examples for turn in [("human", asked), ("ai", answer)]]
+    return ChatPromptTemplate([("system", job), *turns, ("human", question)])
+
+
+# One fact to a line: asked for a paragraph, a small model copies the old summary and stops.
+SUMMARY_PROMPT = _by_example(
+    "Copy the notes. Then add a short line for each new thing that the human said.",
+    [
+        (
+            "- The user keeps bantams.\nHuman: I can't eat gluten.\nAI: Noted. Want a recipe?",
+            "- The user keeps bantams.\n- The user can't eat gluten.",
+        ),
+        (
+            "\nHuman: Hello, I am Wanda.\nAI: Hello! How can I help you today?",
+            "- The user's name is Wanda.",
+        ),
+        (
+            "- The user was born in 1971.\nHuman: How far away is the moon?\nAI: 384,000 km.",
+            "- The user was born in 1971.\n- The user asked about the moon.",
+        ),
+        (
+            "- The user sings.\n- The user asked about tides.\n"
+            "Human: My shop is called Brindle.\nAI: Nice name. How is it going?",
+            "- The user sings.\n- The user asked about tides.\n"
+            "- The user's shop is called Brindle.",
+        ),
+    ],
+    "{summary}\n{new_lines}",
 )
 
-ENTITY_EXTRACTION_PROMPT = PromptTemplate.from_template(
-    "List the names of people, pets, places and organisations in the last message, "
-    "separated by commas, or NONE.\n\nEarlier:\n{history}\n\nMessage: {input}\nNames:"
+ENTITY_EXTRACTION_PROMPT = _by_example(
+    "List all the names of people, pets, places and organisations in the text, in order, "
+    "separated by commas. If there are none, write NONE.",
+    [
+        ("Text: My uncle Osric works for Bosch in Ghent.\nAll names:", "Osric, Bosch, Ghent"),
+        ("Text: Sorry, what is a good name for a shop?\nAll names:", "NONE"),
+        ("Text: Hello, I am Wanda Pike from Cape Town.\nAll names:", "Wanda Pike, Cape Town"),
+        ("Text: Is our ferret Pickle ill?\nAll names:", "Pickle"),
+        ("Text: Great, thank you.\nAll names:", "NONE"),
+        ("Text: Tariq and Jo run a shop called Brindle.\nAll names:", "Tariq, Jo, Brindle"),
+        ("Text: Last week I met Edith at Toyota.\nAll names:", "Edith, Toyota"),
+    ],
+    "Text: {input}\nAll names:",
 )
 
-ENTITY_SUMMARY_PROMPT = PromptTemplate.from_template(
-    "Conversation:\n{history}\n\nKnown about {entity}: {summary}\nLatest message: {input}\n\n"
-    "All that is now known about {entity}, in one sentence:"
+ENTITY_SUMMARY_PROMPT = _by_example(
+    "Copy the note. Then add any new fact about the name. A question adds nothing.",
+    [
+        (
+            "About Osric: Osric is the user's uncle. Osric works in Ghent.",
+            "Osric is the user's uncle. Osric works in Ghent.",
+        ),
+        (
+            "About Edith:  My aunt Edith is a welder.",
+            "Edith is a welder and the user's aunt.",
+        ),
+        ("About Tariq: Tariq rows. Where does Tariq live?", "Tariq rows."),
+        ("About Wanda:  Hello, I am Wanda.", "Wanda is the user's name."),
+        (
+            "About Jo: Jo sings. Jo owns a kayak. I hear that Jo was born in 1971.",
+            "Jo sings. Jo owns a kayak. Jo was born in 1971.",
+        ),
+    ],
+    "About {entity}: {summary} {input}",
 )

@@ -22,7 +22,7 @@ def test_tokens_and_logits_agree(size):
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     source = {"pretrained_model_name_or_path": MODELS[size].repo, "revision": MODELS[size].revision}
-    chat = [HumanMessage("Café 猫 🦜\n\n  2026")]
+    chat = [HumanMessage("Café 猫 🦜\n\n  in 2026")]
     for fact in TUNING_FACTS:
         chat += [AIMessage(fact.question), HumanMessage(fact.said)]
     llm = LocalModel(size)

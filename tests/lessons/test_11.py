@@ -74,6 +74,15 @@ def test_langchain_keeps_threads_apart(mock_openai):
     assert [role for role, _ in sent(mock_openai)[-1]] == ["system", "user"]
 
 
+def test_langchain_keeps_the_question_of_a_failed_call(mock_openai):
+    chat = run(LANGCHAIN_BOT)["chat"]
+    mock_openai.fail_next(400, "Out of order.")
+    with pytest.raises(Exception, match="Out of order"):
+        chat("Hello!", thread="tom")
+    chat("Hello again!", thread="tom")
+    assert [role for role, _ in sent(mock_openai)[-1]] == ["system", "user", "user"]
+
+
 def test_langchain_runs_the_lessons_tool(lesson, mock_openai, capsys):
     def reply(body):
         if body["messages"][-1]["role"] == "tool" or "tools" not in body:

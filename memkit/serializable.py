@@ -1,6 +1,7 @@
 """The base of memories, prompts and the chain: checked settings that can be saved as JSON."""
 
 import json
+import sys
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, Self
@@ -8,6 +9,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError, model_validator
 
 FORMAT, VERSION = "memkit.memory", 1
+_NEVER_SAVED = {"llm", "retriever", "embeddings", "count_tokens"}
 _MISTAKEN_FOR = {"chat_history": "chat_memory", "history": "chat_memory", "model": "llm"}
 
 
@@ -42,9 +44,10 @@ class Serializable(BaseModel):
         return {name: _rebuild(name, value, {}) for name, value in settings.items()}
 
     def to_json(self) -> str:
-        """Return the settings and the state as JSON text, which `from_json` reads."""
+        """Return the state, and the settings that are not defaults, as text for `from_json`."""
         saved = {"format": FORMAT, "version": VERSION, "memkit_type": type(self).__name__}
-        return json.dumps({**saved, "state": self.model_dump(mode="json")}, indent=1)
+        state = self.model_dump(mode="json", exclude_defaults=True)
+        return json.dumps({**saved, "state": state}, indent=1)
 
     @classmethod
     def from_json(cls, text: str | bytes, **settings: Any) -> Self:
@@ -67,7 +70,7 @@ class Serializable(BaseModel):
         if not issubclass(found, cls):
             name = found.__name__
             raise ValueError(f"This JSON holds a {name}. Load it with {name}.from_json().")
-        for_parts = set().union(*map(_left_out, _family())) - set(found.model_fields)
+        for_parts = _NEVER_SAVED.union(*map(_left_out, _family())) - set(found.model_fields)
         own = {name: value for name, value in settings.items() if name not in for_parts}
         return _build(found, saved["state"], own, settings)  # type: ignore[no-any-return]
 
@@ -110,7 +113,9 @@ def _dump(value: Any, info: Any) -> Any:
     """Dump a nested value together with the name of its class."""
     if value is None:
         return None
-    state = value.model_dump(mode=info.mode) if isinstance(value, Serializable) else None
+    state = None
+    if isinstance(value, Serializable):
+        state = value.model_dump(mode=info.mode, exclude_defaults=info.exclude_defaults)
     return {"memkit_type": type(value).__name__, "state": state}
 
 
@@ -149,6 +154,7 @@ def _family(cls: type[Serializable] = Serializable) -> Iterator[type[Serializabl
 
 
 def _class_named(name: str) -> type[Serializable]:
+    hasattr(sys.modules["memkit"], name)  # some of memkit's classes load on first use
     found = [cls for cls in _family() if cls.__name__ == name]
     if not found:
         raise ValueError(f"This JSON holds a {name}. Import or define that class first.")

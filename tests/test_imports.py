@@ -29,6 +29,7 @@ LAYERS = [
     ["prompts"],
     ["transcript"],
     ["messages", "serializable", "concurrency"],
+    ["speakers"],
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 HEAVY = {

@@ -14,7 +14,7 @@ VERSION = 1
 
 
 def sample_conversations() -> list[Conversation]:
-    """Return memkit's four model-written conversations, with their model-labelled questions."""
+    """Return memkit's five model-written conversations, with their model-labelled questions."""
     return read_conversations(Path(__file__).with_name("samples.json"))
 
 

@@ -73,6 +73,10 @@ def _fetch() -> None:
 def _python() -> Iterator[Finding]:
     system = f"{platform.system()} {platform.machine()}"
     yield Finding("Python", f"{platform.python_version()} on {system}, at {sys.executable}")
+    encoding = sys.getfilesystemencoding()
+    if encoding != "utf-8" and not f"{sys.prefix}{course_root()}{models_folder()}".isascii():
+        fix = "Set LC_ALL=C.UTF-8, delete .venv, and run `python3 start.py` again."
+        yield Finding("Locale", f"{encoding} garbles the accents in these folders' names", fix)
     try:
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute("CREATE VIRTUAL TABLE probe USING fts5(text)")

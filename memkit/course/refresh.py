@@ -60,6 +60,7 @@ def _execute(notebook: NotebookNode, path: Path) -> None:
         startup_timeout=300,
         kernel_name="python3",
         kernel_manager_class=_OwnKernel,
+        extra_arguments=["--IPKernelApp.log_level=ERROR"],
         resources={"metadata": {"path": str(path.parent)}},
     )
     try:

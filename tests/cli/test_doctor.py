@@ -36,6 +36,11 @@ def test_missing_models_come_with_their_size_and_the_fix(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_accented_folders_need_a_utf8_locale(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "iso8859-1")
+    assert "LC_ALL=C.UTF-8" in doctor(MEMKIT_MODELS=str(tmp_path / "modèles")).output
+
+
 def test_a_missing_package_is_named(monkeypatch):
     def version(name, real=metadata.version):
         return real("no-such-package" if name == "papermill" else name)

@@ -8,7 +8,7 @@ import hashlib
 import json
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -37,6 +37,8 @@ class ResultsFolder:
                 )
             new = {"format": FORMAT, "exercise": exercise, "seed": secrets.token_hex(16)}
             write(settings, json.dumps(new, indent=2).encode() + b"\n")
+            with suppress(OSError):  # some drives have no permissions
+                settings.chmod(0o600)  # on a shared computer, students must not read the seed
         self.seed = _read_seed(settings, exercise)
 
     def key(self, job: Job) -> str:

@@ -44,7 +44,9 @@ def people_in(sheet: Sheet, lms: str) -> list[Person]:
         return Person(index, name, ids, re.sub(r"\D", "", re.sub(r"[.,]0+$", "", row[own_id])))
 
     everyone = (person(index, row) for index, row in enumerate(sheet.rows))
-    return [p for p in everyone if p.label and fold(p.name) != "pointspossible"]
+    if lms:  # rows of points or totals have no id
+        return [p for p in everyone if p.lms_id]
+    return [p for p in everyone if fold(p.label) not in ("", "pointspossible", "total", "average")]
 
 
 def match(students: list[Student], people: list[Person], lms: str) -> dict[Student, list[Person]]:

@@ -107,7 +107,7 @@ class Sheet:
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             raise self.error(row, f"{text!r} could be two numbers. Write it without the comma.")
         plain = re.sub(r"[., ](?=\d{3}[.,])", "", text).replace(",", ".")
-        if not re.fullmatch(r"\d+\.?\d*|\.\d+", plain):
+        if not re.fullmatch(r"(\d+\.?\d*|\.\d+)([Ee][-+]?\d\d?)?", plain):
             raise self.error(
                 row, f"{self.header[column]} is {text!r}. Write a number of points, such as 7.5."
             )

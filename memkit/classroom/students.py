@@ -8,6 +8,7 @@ from memkit.classroom.archives import File
 
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<rest>.*)")
 _CANVAS = re.compile(
+    r"(?!\d+_[1-9]\d*_\D)"  # "10_2026_ana" is somebody's own way of naming
     r"(?P<name>\S*?)_?(?P<late>(?<![^_])(?i:late)_)?(?<![^_])(?P<id>[1-9]\d*|anon_[^\W_]{5})_"
     r"(?:(?P<upload>[1-9]\d*)_(?P<rest>.+)|(?:text|link)\.html)"
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from memkit.course.files import course_root, find_course
+from memkit.course.files import course_root, find_course, notebooks
 
 
 @click.command()
@@ -27,7 +27,8 @@ def command(lessons: tuple[str, ...], out: Path, force: bool) -> None:
 
     if out.exists() and not force:
         raise click.ClickException(f"{out} is there already. Give --force, or another --out.")
-    root = find_course(Path.cwd()) or course_root()
+    here = find_course(Path.cwd())
+    root = here if here and notebooks(here, "lessons") else course_root()
     try:
         chosen = choose_lessons(root, lessons)
         content = make_handout(root, chosen)
@@ -35,6 +36,6 @@ def command(lessons: tuple[str, ...], out: Path, force: bool) -> None:
         out.write_bytes(content)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    click.echo(f"Wrote {out} ({len(content) / 10**6:.1f} MB), with:")
+    click.echo(f"Wrote {out} ({len(content) / 10**6:.1f} MB) from {root}, with:")
     click.echo("\n".join(f"  {path.stem}" for path in chosen))
     click.echo("Students unpack it and run `python start.py`.")

@@ -72,6 +72,7 @@ SAVES = {
     "title and gaps": lambda text: (
         "Student,marks\n\n" + text.replace('\n"M', '\n,,,,,,,\n\n"M') + "\n\n"
     ).encode(),
+    "total row": lambda text: (text + "Total,,,,,12.5,0,250\n").encode(),
     "capitals": lambda text: text.upper().rstrip().encode(),
 }
 

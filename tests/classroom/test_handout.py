@@ -11,7 +11,7 @@ import pytest
 
 from memkit.course.files import course_root
 from memkit.course.stamp import is_edited
-from tests.classroom.samples import as_bytes, memkit, solved
+from tests.classroom.samples import as_bytes, folder_of, memkit, solved
 
 EXERCISE = "exercises/01_a_model_remembers_nothing.ipynb"
 
@@ -84,6 +84,11 @@ def test_an_existing_zip_is_replaced_only_when_asked(tmp_path):
     assert out.read_bytes() == b"mine"
     assert memkit("handout", "1", "--out", out, "--force").exit_code == 0
     assert zipfile.is_zipfile(out)
+
+
+def test_a_folder_with_no_lessons_is_not_taken_for_the_course(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder_of(tmp_path, {"solutions/mine.ipynb": solved()}))
+    assert "03_buffer_memory" in memkit("handout").stdout
 
 
 @pytest.mark.parametrize("word", ["99", "4-2", "1-99", "buffers"])

@@ -204,6 +204,10 @@ NEEDS_REVIEW = {
         answered({**RIGHT, "diagnose": "import time\ndiagnose = time.sleep(3600)"}),
         "did not finish in time",
     ),
+    "answer_fills_memory": (
+        first_answer("kept = b'x' * 7 * 10**8; sum(range(10**14))"),
+        "more than 500 MB",
+    ),
     "newer_python": (
         {
             **first_answer("return history !! 2"),

@@ -49,6 +49,7 @@ def test_every_way_of_naming_a_student(sort):
         "student-2.ipynb": "student-2",
         "00123.ipynb": "00123",
         "eve_2026_01_exercise.ipynb": "eve_2026_01_exercise",
+        "10_2026_fay.ipynb": "10_2026_fay",
         "doejane_101_9001_01_a_model.ipynb": "doejane_101",
         "doejane_102_9002_01_a_model-1.ipynb": "doejane_102",
         "müllerzoë_LATE_103_9003_my work.ipynb": "müllerzoë_103",

@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from memkit.course.exercise import course_exercises
+from memkit.course.files import course_root
 from memkit.course.runner.reading import read_notebook
 from memkit.course.runner.redact import redact
 from memkit.course.runner.statements import mend
@@ -68,6 +70,14 @@ def test_a_solved_exercise_exits_0_and_is_left_as_it_was(tmp_path):
     assert re.search(r"run_chat +right +2 of 2", result.stdout)
     assert re.search(r"Total +8 of 8", result.stdout)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+def test_every_solution_earns_its_points():
+    result = memkit("check", course_root() / "solutions", "--json")
+    reports = json.loads(result.stdout)["notebooks"]
+    assert [(r["exercise"], r["score"], r["notes"]) for r in reports] == [
+        (exercise.id, exercise.points, []) for exercise in course_exercises()
+    ]
 
 
 def test_a_wrong_answer_exits_1_with_its_explanation(tmp_path):

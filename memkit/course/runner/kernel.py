@@ -1,6 +1,8 @@
 """The kernel that papermill talks to: IPython, made to carry on past anything and show nothing."""
 
+import builtins
 import gc
+import getpass
 import json
 import os
 import pickle
@@ -99,6 +101,10 @@ def _quieten(shell: Any) -> None:
     def only_some(run: Any) -> Any:
         return lambda name, *rest, **more: run(name, *rest) if name in _MAGICS_THAT_RUN else None
 
+    def no_keyboard(*arguments: object, **options: object) -> NoReturn:
+        raise EOFError("nobody is there to type while a notebook is checked")
+
+    builtins.input = getpass.getpass = no_keyboard
     shell.system = shell.getoutput = nothing
     shell.display_pub.publish = shell.display_pub.clear_output = nothing
     shell.run_line_magic = only_some(shell.run_line_magic)

@@ -121,7 +121,8 @@ class Verdicts:
         if complaint := replay.stopped.get(step):
             self._endless[task.id] += 1
             advice = "Look for a loop that never ends, and for a bare `except:` inside it."
-            return _wrong(task, "endless", f"Your code {complaint}. {advice}")
+            mistake = "memory" if "memory" in complaint else "endless"
+            return _wrong(task, mistake, f"Your code {complaint}. {advice}")
         final, threads = dict(namespace), set(threading.enumerate())
         namespace.clear()
         namespace.update(variables)
@@ -154,6 +155,8 @@ class Verdicts:
                 elif task.answer in statement.binds and result["status"] == NOT_ATTEMPTED:
                     cause = f"`{task.answer}` could not be defined. {_describe(statement, failure)}"
                     self._best[task.id] = _wrong(task, "does-not-run", cause)
+            if result["mistake"] == "memory":  # other cells may have taken most of it
+                self._doubt(outcome, task, result["explanation"])
             if result["got"].startswith("ModuleNotFoundError"):
                 self._doubt(outcome, task, result["got"])
                 outcome.temporary = True

@@ -119,9 +119,12 @@ def _read(path: Path) -> NotebookNode:
         data: Any = json.loads(path.read_bytes())  # this copes with a byte order mark
         notebook: NotebookNode = nbformat.reads(json.dumps(data), 4)
         for cell in notebook.cells:
+            if cell.get("cell_type") not in ("code", "markdown", "raw") or "metadata" not in cell:
+                raise ValueError("a cell has no type or no metadata")
             cell.source = cell.source.replace("\r\n", "\n")
     except Exception as error:  # nbformat has many ways to fail
-        raise ValueError("this is not a notebook. Open it in JupyterLab and save it.") from error
+        cause = str(error).partition("\n")[0][:200]
+        raise ValueError(f"this notebook is damaged ({cause}). Use an earlier copy.") from error
     return notebook
 
 

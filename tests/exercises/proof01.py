@@ -20,6 +20,17 @@ def named_transcript(history, human_name, ai_name):
                 new='text, human_name, ai_name = "", "Human", "AI"',
             ),
             Flaw(
+                "library",
+                "get_buffer_string",
+                """
+from memkit import AIMessage, HumanMessage, get_buffer_string
+
+def named_transcript(history, *names):
+    messages = [m for human, ai in history for m in (HumanMessage(human), AIMessage(ai))]
+    return get_buffer_string(messages, *names)
+""",
+            ),
+            Flaw(
                 "words-changed",
                 "changed what people said",
                 r"""

@@ -123,6 +123,13 @@ def test_an_unreadable_copy_is_kept(course):
     assert (course / EXERCISE).read_bytes() == b'{"cells": ['
 
 
+@pytest.mark.parametrize(("old", "new"), [(b"{", b"<html>"), (b'"cell_type"', b'"kind"')])
+def test_a_damaged_solution_is_named(course, old, new):
+    (course / SOLUTION).write_bytes((course / SOLUTION).read_bytes().replace(old, new))
+    with pytest.raises(ValueError, match=r"last_words\.ipynb: this notebook is damaged"):
+        build_exercises(course)
+
+
 def test_the_copy_of_the_checks_follows_its_source_unless_edited(course):
     def add_line(name):
         (course / name).write_bytes(b"# A note.\n" + (course / name).read_bytes())

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from memkit import BaseChatMemory, ConversationChain, ScriptedModel, get_buffer_string
 from memkit.course import Exercise, Mistake, Trial
-from memkit.models.scripted import ScriptedModel
 
 exercise = Exercise("01", "A model remembers nothing")
 
 Turns = list[tuple[str, str]]
+
+_LIBRARY = [BaseChatMemory, ConversationChain, get_buffer_string]
 
 
 def _lines(turns: Turns, human_name: str = "Human", ai_name: str = "AI") -> list[str]:
@@ -22,6 +24,7 @@ def _prompt(turns: Turns, text: str) -> str:
     "named_transcript",
     title="A transcript with names",
     points=1,
+    instead_of=_LIBRARY,
     hints=[
         "Each turn is a pair, so `for human, ai in history` gives you both halves.",
         'Collect the lines in a list. Then `"\\n".join(lines)` puts line breaks between them.',
@@ -67,6 +70,7 @@ def check_named_transcript(named_transcript: Any, trial: Trial) -> None:
     "run_chat",
     title="A chat that can start afresh",
     points=2,
+    instead_of=_LIBRARY,
     hints=[
         "Keep two lists: the history, which `/new` empties, and the replies, which it does not.",
         "Deal with `/new` first in your loop, and use `continue` or `else` to skip the model.",
@@ -157,6 +161,7 @@ class ShopBot:
     title="Mend the bot that repeats itself",
     points=2,
     answer="ShopBot",
+    instead_of=_LIBRARY,
     starter=SHOP_BOT,
     hints=[
         "Send one message, and print `bot.history`. Is that what the customer said?",

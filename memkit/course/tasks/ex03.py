@@ -214,7 +214,10 @@ def check_list_memory(list_memory: Any, trial: Trial) -> None:
     maya, tom = list_memory(), list_memory()
     turn = _save_messages(trial, maya, "maya")
     gossip = Mistake("shared-list", lambda got: got["history"], shared)
-    trial.expect(_load(trial, tom, "tom"), {"history": []}, _NOT_A_DICT, gossip)
+    try:
+        trial.expect(_load(trial, tom, "tom"), {"history": []}, _NOT_A_DICT, gossip)
+    finally:
+        maya.clear()  # or a shared list would carry this turn into the learner's next attempt
 
     trial.example(f"old = {turn}", "memory = ListMemory(old)")
     old = list(turn)

@@ -1,5 +1,6 @@
 """Grades a whole class: from the download to the files in the results folder."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -109,6 +110,7 @@ def _write_results(
     for old in feedback.glob("*.html"):
         old.unlink()
     for grade in grades:
-        write(feedback / names[grade.student], pages.feedback_page(grade, exercise))
+        name = os.fsdecode(names[grade.student].encode())  # UTF-8, whatever the locale
+        write(feedback / name, pages.feedback_page(grade, exercise))
     report = pages.class_report(grades, exercise, names, graded.gradebook, graded.warnings)
     write(folder.path / "report.html", report)

@@ -1,6 +1,7 @@
 """The results folder over time: overrides, regrades, interruptions and its stored format."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -174,6 +175,15 @@ def test_a_folder_of_format_1_still_opens(tmp_path):
     assert sorted(outcome.points for outcome in outcomes) == [0, 4]
     overrides = Overrides(folder, [Student(name) for name in ("ana", "bo", "cy")])
     assert overrides.read(4)[Student("cy")].score == 2.5
+
+
+def test_names_with_accents_need_no_utf8_locale(tmp_path):
+    folder_of(tmp_path, {"class/Zoë 李.ipynb": "", "checks.py": CHECKS})
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "memkit", *GRADE]
+    subprocess.run(command, cwd=tmp_path, env=ascii_only, capture_output=True, check=True)
+    assert list(rows_of(tmp_path / "out" / "grades.csv")) == ["Zoë 李"]
+    assert (tmp_path / "out" / "feedback" / "Zoë 李.html").exists()
 
 
 def wait_for(condition):

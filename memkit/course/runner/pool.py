@@ -15,7 +15,9 @@ Key = TypeVar("Key")
 
 def default_processes() -> int:
     """One for each processor and one to fill the pauses, up to what a laptop's memory bears."""
-    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    usable = os.cpu_count()
+    if sys.platform == "linux":
+        usable = len(os.sched_getaffinity(0))
     return min((usable or 1) + 1, 8)
 
 

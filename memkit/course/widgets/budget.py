@@ -63,9 +63,9 @@ class BudgetSlider(Panel):
         dropped, count = trimming.dropped(budget), len(trimming.turns)
         used = sum(trimming.costs[dropped:])
         cell, number = drawing.cell, "text-align:right;padding-right:24px"
-        head = cell("Turn", "width:48%", "th") + cell("Tokens", number, "th")
-        head += cell("With newer turns", f"{number};width:20%", "th")
-        head += cell("In the prompt?", "width:18%", "th")
+        head = cell("Turn", tag="th") + cell("Tokens", f"{number};width:10%", "th")
+        head += cell("With newer turns", f"{number};width:18%", "th")
+        head += cell("In the prompt?", "width:15%", "th")
         rows = []
         for index, turn in enumerate(trimming.turns):
             gone = index < dropped

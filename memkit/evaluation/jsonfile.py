@@ -11,7 +11,7 @@ from typing import Any
 
 MOST_BYTES = 100_000_000
 _GAP = re.compile(r"[\s\ufeff]*")
-_KINDS = {str: "text", list: "a list", int: "a whole number"}
+_KINDS: dict[type, str] = {str: "text", list: "a list"}
 
 
 class Record(dict[str, Any]):
@@ -63,7 +63,11 @@ def read_records(path: Path) -> list[Record]:
             record[key.strip().lower()] = value
         return record, end
 
-    decoder: Any = json.JSONDecoder(object_pairs_hook=list)
+    decoder: Any = json.JSONDecoder(
+        object_pairs_hook=list,
+        parse_float=lambda digits: digits.removesuffix(".0"),  # an answer of 4.80 keeps its 0
+        parse_constant=lambda name: None,  # NaN is how pandas writes a missing value
+    )
     decoder.parse_object = parse_object
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     records: list[Record] = []
@@ -75,7 +79,7 @@ def read_records(path: Path) -> list[Record]:
             unfinished = text[start : error.pos].rstrip()
             cut_short = "\n" not in unfinished and len(unfinished) > 1  # as in JSON Lines
             where = place(start if cut_short else error.pos)
-            raise ValueError(f"{where}: this is not valid JSON ({error.msg}).") from None
+            raise ValueError(f"{where}: this is not valid JSON. {_cause(error)}.") from None
         except RecursionError:
             raise ValueError(f"{place(start)}: the JSON is nested too deeply.") from None
         values = value if isinstance(value, list) else [value]
@@ -83,6 +87,15 @@ def read_records(path: Path) -> list[Record]:
             raise ValueError(f"{place(start)}: each conversation must be an object, in braces.")
         records += values
     return records
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if before.endswith(",") and after.startswith(("]", "}")):
+        return "Remove the comma before the closing bracket"
+    if after.startswith(("```", "//", "/*", "#")):
+        return "Remove the comment or the code fence"
+    return f"{error.msg.removesuffix(' at')} at {after[:20]!r}" if after else "It ends too soon"
 
 
 def _read_text(path: Path) -> str:

@@ -98,7 +98,7 @@ def _question(item: Record, said: dict[str, str]) -> Question:
     answers = tuple(str(answer) for answer in _one_or_more(item, "answer"))
     if answers and not evidence:
         raise item.error('it has an "answer" but no "evidence". Quote the message that holds it.')
-    kind = str(item.get("kind") or ("other" if evidence else "unanswerable"))
+    kind = str(item.get("kind") or ("other" if evidence else "unanswerable")).strip().lower()
     return Question(text, tuple(evidence), answers, kind)
 
 

@@ -11,6 +11,7 @@ from memkit.memory.base import pick
 from memkit.memory.chat import BaseChatMemory, Count
 from memkit.memory.selection import Ledger
 from memkit.memory.writing import or_warn
+from memkit.messages import Message
 from memkit.retrieval.ranking import HybridIndex
 from memkit.retrieval.vectors import Floats, check_embeddings, embed_query, embed_texts
 
@@ -62,8 +63,7 @@ class HybridMemory(BaseChatMemory):
         ignore = [self.memory_key, "stop"]
         query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
         with self.chat_memory.lock:
-            positions = self.select(query)
-            messages = [self._ledger.messages[position] for position in positions]
+            messages = self._at(self.select(query))
         return {self.memory_key: messages if self.return_messages else self._text(messages)}
 
     def select(self, query: str) -> list[int]:
@@ -138,8 +138,9 @@ class HybridMemory(BaseChatMemory):
                 yield range(start, end)
                 end = start
 
-    def _fits(self, positions: Iterable[int]) -> bool:
+    def _at(self, positions: Iterable[int]) -> list[Message]:
         messages = self._ledger.messages
-        return (
-            self.count_tokens(self._text([messages[p] for p in positions])) <= self.max_token_limit
-        )
+        return [messages[position] for position in positions]
+
+    def _fits(self, positions: Iterable[int]) -> bool:
+        return self.count_tokens(self._text(self._at(positions))) <= self.max_token_limit

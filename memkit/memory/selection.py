@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from memkit.messages import Message
-from memkit.retrieval.vectors import Floats, best_first
+from memkit.retrieval.vectors import Floats, VectorIndex, best_first
 
 _ALIKE = 0.9  # two messages with this cosine similarity say nearly the same thing
 _SHARE_FOR_REPEATS = 0.25
@@ -46,18 +46,21 @@ class Ledger:
                 for position in turn:
                     basket.add_message(position)
                 break
-        best = [position for group in basket.groups for position in group]
+        said = _Said(vectors)
+        for position in basket.taken:
+            said.add(position)
         allowance, waiting = _SHARE_FOR_REPEATS * limit, []
-        for position in self._ranked(scores, max(_CANDIDATES, limit // 2)):
+        for position in self._ranked(scores, max(_CANDIDATES, limit // 4)):
             if self.costs[position] > basket.room or position in basket.taken:
                 continue
-            if vectors is not None and _repeats(vectors, position, best[:_COMPARED]):
+            is_repeat = said.repeats(position)
+            if is_repeat:
                 if self.costs[position] > allowance:
                     waiting.append(position)
                     continue
                 allowance -= self.costs[position]
-            if basket.add_message(position):
-                best.append(position)
+            if basket.add_message(position) and not is_repeat:
+                said.add(position)
         for position in waiting:
             basket.add_message(position)
         return basket.groups
@@ -75,8 +78,20 @@ class Ledger:
         return ranked
 
 
-def _repeats(vectors: Floats, position: int, others: list[int]) -> bool:
-    return bool(others) and bool((vectors[others] @ vectors[position]).max() >= _ALIKE)
+class _Said:
+    """The vectors of the best messages chosen, to tell whether another says the same."""
+
+    def __init__(self, vectors: Floats | None) -> None:
+        self._vectors, self._best = vectors, VectorIndex()
+
+    def add(self, position: int) -> None:
+        if self._vectors is not None and len(self._best.rows) < _COMPARED:
+            self._best.add(self._vectors[position : position + 1])
+
+    def repeats(self, position: int) -> bool:
+        if self._vectors is None:
+            return False
+        return bool(np.count_nonzero(self._best.scores(self._vectors[position]) >= _ALIKE))
 
 
 class _Basket:

@@ -50,7 +50,9 @@ def read(tmp_path):
         TEXT.encode("utf-16"),
         "\n" + TEXT.replace("\n", "\r\n\r\n"),
         TEXT.replace('"question"', '"Question"').replace('["called Miso"]', '"called  Miso"'),
-        TEXT.replace('"41"', "41").replace('"kind"', '"note": null, "kind"'),
+        TEXT.replace('"41"', "41.0")
+        .replace("early", " Early ")
+        .replace('"kind"', '"note": null, "kind"'),
     ],
     ids=range(7),
 )
@@ -74,6 +76,8 @@ def test_the_committed_sample_however_it_is_saved(read, content):
         ('"messages"', '"chat"', 'line 2: a conversation needs either "turns" or "messages"'),
         ('1, "name": "gym"', '2, "name": "gym"', "line 2: .* Upgrade memkit"),
         ("[]}]}", "[]}]", "line 1: this is not valid JSON"),
+        ('"is 41"', '"is 41",', "line 2: .* (Remove the comma|trailing comma)"),
+        ('{"version": 1, "name": "gym"', "// gym", "line 2: .* Remove the comment"),
         ('"gym",', '"gym"', "line 2: this is not valid JSON"),
     ],
 )

@@ -176,9 +176,9 @@ def _sorted_by(totals: dict[str, float]) -> Callable[[Any], bool]:
     ],
 )
 def check_fuse(fuse: Any, trial: Trial) -> None:
-    a, b, c, d, *_ = letters = trial.random.sample("abcdefgh", 8)
+    a, b, c, d, e, *_ = letters = trial.random.sample("abcdefgh", 8)
     cases: list[tuple[list[list[str]], int]] = [([[a, b]], 60), ([[a], [b]], 60), ([], 60)]
-    cases += [([[a, b], [c, b]], 60), ([[a, c, d, b], [c, d, letters[4], b]], 1), ([[a, b]], 0)]
+    cases += [([[a, b]], 0), ([[a, b], [c, b]], 60), ([[a, c, d, b], [c, d, e, b]], 1)]
     for k in [1, 2, 60] * 30:
         cases.append(([trial.random.sample(letters, n) for n in (6, 3, 5)], k))
     for rankings, k in cases:

@@ -56,7 +56,8 @@ def measure(*command, cwd):
         except psutil.Error:
             pass  # one of them has just ended
         try:
-            process.wait(0.25)
+            if process.wait(0.25):
+                raise SystemExit(f"{command[0]} failed.")
         except psutil.TimeoutExpired:
             continue
         return time.perf_counter() - start, memory

@@ -96,7 +96,9 @@ class ChatPromptTemplate(Serializable):
     @property
     def input_variables(self) -> list[str]:
         """The names that `format_messages` needs."""
-        names = set(variables_in(self.template))
+        names: set[str] = set()
+        for part in self.messages:
+            names.update(variables_in(part[1]) if isinstance(part, tuple) else [part.variable_name])
         return sorted(names - set(self.partial_variables) - set(self.optional_variables))
 
     @property

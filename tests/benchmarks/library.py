@@ -101,6 +101,15 @@ class Side:
         chain.invoke(SAID)
         return cpu_time(lambda: chain.invoke(SAID), repeats)
 
+    def calls(self):
+        """How many Python function calls one turn makes, the first turn's set-up aside."""
+        chain, events = self.chain("ConversationBufferMemory", 0), []
+        chain.invoke(SAID)
+        sys.setprofile(lambda frame, event, argument: events.append(event))
+        chain.invoke(SAID)
+        sys.setprofile(None)
+        return events.count("call")
+
     def first_trim(self):
         chain = self.chain("ConversationTokenBufferMemory", 1000, llm=self.llm)
         return cpu_time(lambda: chain.invoke(SAID), rounds=1)
@@ -145,6 +154,7 @@ def measure(name):
         ),
         "First trim of 1,000 stored turns": side.first_trim(),
         "Vector recall among 50,000 turns": side.recall(),
+        "calls": side.calls(),
         "peak": peak_megabytes(),
     }
 
@@ -161,11 +171,13 @@ def sql_turn(kind, turns, **settings):
 def main():
     theirs, ours = (json.loads(python("-m", __spec__.name, name)) for name in reversed(IMPORTS))
     peaks = f"{theirs.pop('peak'):,.0f} MB | {ours.pop('peak'):,.0f} MB"
+    calls = f"{theirs.pop('calls')} | {ours.pop('calls')}"
     print("| What | LangChain | memkit | Faster |\n|---|---|---|---|")
     for what, time_taken in ours.items():
         times = f"{theirs[what] * 1000:,.3f} ms | {time_taken * 1000:,.3f} ms"
         print(f"| {what} | {times} | {theirs[what] / time_taken:,.1f}x |")
     print(f"| Peak memory of the process | {peaks} | |")
+    print(f"| Python calls in one `invoke` | {calls} | |")
     print("\n| A turn on SQLite | 100 stored turns | 100,000 |\n|---|---|---|")
     for kind, settings in [
         ("ConversationBufferWindowMemory", {}),

@@ -208,7 +208,7 @@ def test_a_model_and_a_memory_of_your_own_need_no_base_class():
 
 def test_the_default_prompt_follows_a_change_of_memory():
     chain = chain_of()
-    chain.memory = m.SimpleMemory(memories={"shop": "Paws"})
+    chain.memory = m.SimpleMemory(memories={"the shop": "Paws"})
     assert "Paws" in chain.preview("Hi").prompt[0].content
 
 

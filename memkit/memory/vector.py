@@ -1,5 +1,6 @@
 """A memory that looks up the past turns most like the new input."""
 
+import re
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Annotated, Any
@@ -8,8 +9,12 @@ from pydantic import Field, PlainSerializer
 
 from memkit.concurrency import call_async
 from memkit.memory.base import BaseMemory, having, pick
+from memkit.messages import AIMessage, HumanMessage
 from memkit.retrieval.documents import Document
 from memkit.speakers import indent
+from memkit.transcript import Transcript
+
+_TURN_KEYS = ("input", "response", "output")
 
 
 class VectorStoreRetrieverMemory(BaseMemory):
@@ -66,10 +71,16 @@ class VectorStoreRetrieverMemory(BaseMemory):
     def _document(self, inputs: dict[str, Any], outputs: dict[str, str]) -> Document:
         left_out = {self.memory_key, *self.exclude_input_keys}
         pairs = [*((k, v) for k, v in inputs.items() if k not in left_out), *outputs.items()]
-        keys = [key for key, _ in pairs]
+        keys = [*_TURN_KEYS, *(key for key, _ in pairs)]
         return Document("\n".join(f"{key}: {indent(str(value), keys)}" for key, value in pairs))
 
     def _show(self, documents: list[Any]) -> dict[str, Any]:
         if self.return_docs:
             return {self.memory_key: deepcopy(documents)}
-        return {self.memory_key: "\n".join(document.page_content for document in documents)}
+        texts = [document.page_content for document in documents]
+        turns = [re.split(rf"(?:\A|\n)({'|'.join(_TURN_KEYS)}): ", text) for text in texts]
+        if not all(len(turn) == 5 and turn[:2] == ["", "input"] for turn in turns):
+            return {self.memory_key: "\n".join(texts)}
+        # These are plain turns, so a chat model can be shown them with real roles.
+        messages = [m for turn in turns for m in (HumanMessage(turn[2]), AIMessage(turn[4]))]
+        return {self.memory_key: Transcript("\n".join(texts), messages)}

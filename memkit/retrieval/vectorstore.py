@@ -116,7 +116,7 @@ class InMemoryVectorStore:
 
     def delete(self, ids: Iterable[str] | None = None, *, filter: Filter = None) -> None:
         """Delete the documents with these ids, or those that pass a filter, and their vectors."""
-        if ids is None and not filter:
+        if isinstance(ids, dict) or (ids is None and not filter):
             raise ValueError("Say what to delete: delete(ids) or delete(filter={'user': 'ana'}).")
         check_search(filter=filter)
         passes = _test_for(filter)

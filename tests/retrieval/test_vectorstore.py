@@ -93,6 +93,7 @@ def test_callers_and_copies_share_nothing(store):
         (lambda s: s.add_documents(["x"]), "use add_texts"),
         (lambda s: s.delete(), "Say what to delete"),
         (lambda s: s.delete(filter={}), "Say what to delete"),
+        (lambda s: s.delete({"user": "ana"}), "Say what to delete"),
         (lambda s: s.delete("abc"), "must be a list"),
         (lambda s: s.similarity_search(None), "must be text"),
         (lambda s: s.similarity_search("x", k=-1), "0 or more"),

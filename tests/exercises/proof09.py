@@ -8,6 +8,8 @@ PROOFS = {
         wrong=[
             Flaw("separator", "where one name ends", old=PAIR, new='shop + "-" + customer'),
             Flaw("separator", "where one name ends", old=PAIR, new='shop + "<::>" + customer'),
+            Flaw("bare-length", "digits", old=PAIR, new="str(len(shop)) + shop + customer"),
+            Flaw("bare-length", "digits", old=PAIR, new="shop + customer + str(len(shop))"),
             Flaw("one-name", "the shop too", old=PAIR, new="customer"),
             Flaw("hash", "restart", old=PAIR, new="str(hash((shop, customer)))"),
             Flaw("letter-case", "other capitals", old=PAIR, new=f"{PAIR}.lower()"),
@@ -49,6 +51,7 @@ def save_turn(db, session, question, reply):
 """,
         wrong=[
             Flaw("not-committed", "restart would lose", old="db.commit()", new="pass"),
+            Flaw("closed", "Leave `db` open", old="db.commit()", new="db.commit(); db.close()"),
             Flaw("half-turn", "without its reply", old="db.rollback()", new="db.commit()"),
             Flaw("error-hidden", "not told", old="raise", new="pass"),
             Flaw(

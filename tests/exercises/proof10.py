@@ -19,6 +19,7 @@ def mean_recall(results):
             ),
             Flaw("no-evidence", "Leave it out", old="continue", new="pass"),
             Flaw("all-or-nothing", "earns half", old=") / len(", new=") // len("),
+            Flaw("zero-for-none", "is a score", old="count == 0", new="total == 0"),
             Flaw("percent", "not a percentage", old="total / count", new="100 * total / count"),
             Flaw(
                 "pooled",

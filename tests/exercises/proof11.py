@@ -11,6 +11,12 @@ def openai_messages(system, history, text):
 """,
         wrong=[
             Flaw("type-for-role", "LangChain's words", old="old.role", new="old.type"),
+            Flaw(
+                "role-by-position",
+                "take turns",
+                old="old.role",
+                new='"user" if len(result) % 2 else "assistant"',
+            ),
             Flaw("no-text", "goes last", old=" + [HumanMessage(text)]", new=""),
             Flaw("no-history", "in the middle", old="history + [", new="["),
             Flaw("no-system", "goes first", old='dict(role="system", content=system)', new=""),
@@ -41,6 +47,17 @@ def work_through(llm, pending, done):
 """,
         wrong=[
             Flaw("step-lost", "neither list", old="pending.insert(0, step)", new="pass"),
+            Flaw("step-lost", "no kind of error", old="Exception", new="ConnectionError"),
+            Flaw(
+                "step-skipped",
+                "skips the next",
+                """
+def work_through(llm, pending, done):
+    for step in pending:
+        done.append((step, llm.invoke(step)))
+        pending.remove(step)
+""",
+            ),
             Flaw("order-changed", "back of the queue", old="insert(0, step)", new="append(step)"),
             Flaw("error-hidden", "never reached the caller", old="raise", new="return"),
             Flaw(

@@ -45,6 +45,10 @@ def check_session_id(session_id: Any, trial: Trial) -> None:
         clashes.append(((a + mark + b, c), (a, b + mark + c), "separator", ends))
         lost = "Characters are dropped or replaced, so two names become one."
         clashes.append(((a, b + mark + c), (a, b + ("" if mark else "_") + c), "stripped", lost))
+    eleven = (a * 11)[:11]
+    digits = "A name can hold digits too, so put a separator between the length and the names."
+    clashes.append(((eleven, b), ("1", eleven + b), "bare-length", digits))
+    clashes.append(((eleven, b), (eleven[0], f"{eleven[1:]}{b}1"), "bare-length", digits))
     for one, other, label, cause in clashes:
         ids = _id_of(trial, session_id, one), _id_of(trial, session_id, other)
         trial.example(f"session_id{one}", f"session_id{other}")
@@ -153,6 +157,7 @@ def check_save_turn(save_turn: Any, trial: Trial) -> None:
                 cause = "The text was read as SQL. Pass it through `?` gaps, not an f-string."
                 trial.if_raises(sqlite3.OperationalError, "pasted-into-sql", cause)
             save_turn(db, session, question, reply)
+            trial.require(_is_open(db), "closed", "Leave `db` open: the caller still needs it.")
             rows = [(session, "user", question), (session, "assistant", reply)]
             trial.then("db.execute('SELECT * FROM messages').fetchall()")
             trial.expect(_rows(db), rows, rule="Store the question and then the reply, unchanged.")
@@ -176,6 +181,14 @@ def _new_database() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:")
     db.execute("CREATE TABLE messages (session TEXT, role TEXT, content TEXT NOT NULL)")
     return db
+
+
+def _is_open(db: sqlite3.Connection) -> bool:
+    try:
+        db.cursor()
+    except sqlite3.ProgrammingError:
+        return False
+    return True
 
 
 def _rows(db: sqlite3.Connection) -> list[Any]:
@@ -247,7 +260,10 @@ def _expect_forgotten(
         "others-lost",
         "Another customer lost data. Delete only what has exactly this owner.",
     )
-    cause = "Their documents are still in the store. Delete them by their metadata, every time."
+    cause = (
+        "Their documents are still in the store. Call `store.delete(filter=...)`, even for a "
+        "customer with no history. `store.documents` is only a copy."
+    )
     trial.require(documents == kept, "vectors-left", cause, got=repr(documents))
     trial.then("log")
     trial.expect(

@@ -51,6 +51,11 @@ def check_mean_recall(mean_recall: Any, trial: Trial) -> None:
         trial.expect(
             mean if isinstance(got, int | float) and _near(mean)(got) else got,
             mean,
+            Mistake(
+                "zero-for-none",
+                lambda got, mean=mean: got is None and mean == 0,
+                "A recall of 0 is a score. Return `None` only if no question has evidence.",
+            ),
             Mistake("percent", _near(100 * mean), "Return a share from 0 to 1, not a percentage."),
             Mistake("unanswerable-counted", _near(sum(shares) / len(case)), unanswerable),
             Mistake("unanswerable-counted", _near(fmean(shares + [1] * left_out)), unanswerable),

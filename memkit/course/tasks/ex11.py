@@ -23,9 +23,10 @@ exercise = Exercise("11", "Tasks, agents, frameworks")
     ],
 )
 def check_openai_messages(openai_messages: Any, trial: Trial) -> None:
-    for size in [0, 1, 3]:
+    turn = [HumanMessage, AIMessage]
+    for kinds in [[], turn, turn * 3, [AIMessage, HumanMessage, *turn]]:
         system, text = trial.words(), trial.words()
-        history = [kind(trial.words(1)) for kind in [HumanMessage, AIMessage] * size]
+        history = [kind(trial.words(1)) for kind in kinds]
         first, last = {"role": "system", "content": system}, {"role": "user", "content": text}
         past = [{"role": message.role, "content": message.content} for message in history]
         trial.example(f"history = {history}", f"openai_messages({system!r}, history, {text!r})")
@@ -47,6 +48,11 @@ def check_openai_messages(openai_messages: Any, trial: Trial) -> None:
             Mistake("no-system", [*past, last], "The system message is missing. It goes first."),
             Mistake("no-text", [first, *past], "The customer's new text is missing. It goes last."),
             Mistake("no-history", [first, last], "The history is missing. It goes in the middle."),
+            Mistake(
+                "role-by-position",
+                lambda got: [item["role"] for item in got[1:-1]] == ["user", "assistant"] * 2,
+                "The speakers do not always take turns. Read each message's own `.role`.",
+            ),
             rule="Return the system message, then the history in order, then the new text.",
         )
         trial.require(
@@ -76,28 +82,31 @@ def work_through(llm, pending, done):
     ],
 )
 def check_work_through(work_through: Any, trial: Trial) -> None:
-    for size in [1, 2, 4]:
+    for size in [1, 3, 4]:
         pairs = [(f"{trial.words(1)} {number}", trial.words(1)) for number in range(size)]
-        for successes in range(size + 1):
-            _expect_work(trial, work_through, pairs, successes)
+        for successes in reversed(range(size + 1)):  # the good day first
+            _expect_work(trial, work_through, pairs, successes, ConnectionError)
+    _expect_work(trial, work_through, pairs, 1, TimeoutError)
 
 
-def _expect_work(trial: Trial, work: Any, pairs: list[tuple[str, str]], successes: int) -> None:
+def _expect_work(
+    trial: Trial, work: Any, pairs: list[tuple[str, str]], successes: int, error: type[Exception]
+) -> None:
     steps = [step for step, _ in pairs]
     failing = steps[successes : successes + 1]
 
     def reply(step: str) -> str:
         if step in failing:
             failing.clear()  # only once, so that an answer which hides the error still ends
-            raise ConnectionError("The connection dropped.")
+            raise error("The call failed.")
         return dict(pairs).get(step, "That is not a step.")
 
     pending, done, llm = list(steps), list[Any](), ScriptedModel(reply)
-    note = f"  # the call for {failing[0]!r} fails" if failing else ""
+    note = f"  # the call for {failing[0]!r} raises {error.__name__}" if failing else ""
     trial.example(f"pending, done = {steps}, []", f"work_through(llm, pending, done){note}")
     if failing:
         cause = "The error never reached the caller, who will think that all went well."
-        trial.raises(ConnectionError, lambda: work(llm, pending, done), "error-hidden", cause)
+        trial.raises(error, lambda: work(llm, pending, done), "error-hidden", cause)
     else:
         work(llm, pending, done)
     trial.then("pending, done")
@@ -109,7 +118,13 @@ def _expect_work(trial: Trial, work: Any, pairs: list[tuple[str, str]], successe
             "step-lost",
             (left[1:], finished),
             "The step that failed is in neither list. Take it out of `pending` only after "
-            "the call has returned.",
+            "the call has returned, so that no kind of error can lose it.",
+        ),
+        Mistake(
+            "step-skipped",
+            (steps[1::2], pairs[::2]),
+            "Every other step was skipped. Removing from a list while a `for` loop goes over "
+            "it skips the next entry.",
         ),
         Mistake(
             "order-changed",

@@ -103,6 +103,12 @@ def _explain(task: Task, answer: object, trial: Trial, error: BaseException) -> 
         label, cause = known.label, known.cause
     elif isinstance(error, RecursionError):
         label, cause = "endless", "Your code calls itself again and again, and never returns."
+    elif where and type(error) is NameError:
+        label = "error"
+        cause = (
+            "Python does not know a name in the line shown. Check its spelling, and whether it "
+            "needs `self.` in front. If it comes from the lesson, copy or import it here first."
+        )
     elif where:
         label, cause = "error", f"Your code raised `{type(error).__name__}` at the line shown."
     else:

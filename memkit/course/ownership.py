@@ -47,7 +47,7 @@ def _learners_functions(answer: object) -> Iterator[FunctionType]:
 def is_untouched(answer: object, starter: str) -> bool:
     """Say whether the cell of `answer` still holds `starter`, comments and layout aside."""
     files = {function.__code__.co_filename for function in _learners_functions(answer)}
-    return bool(starter) and any(
+    return bool(starter and files) and all(
         holds_code("".join(linecache.getlines(file)), starter) for file in files
     )
 

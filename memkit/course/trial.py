@@ -70,9 +70,11 @@ class Trial:
         """Add further steps to the example in hand."""
         self.lines += lines
 
-    def if_raises(self, kind: type[Exception], label: str, cause: str) -> None:
-        """Give the cause to report if the example in hand raises `kind`."""
-        self.known_errors.append(Mistake(label, lambda error: isinstance(error, kind), cause))
+    def if_raises(self, kind: type[Exception], label: str, cause: str, *, words: str = "") -> None:
+        """Give the cause to report if the example in hand raises `kind`, with `words` in it."""
+        self.known_errors.append(
+            Mistake(label, lambda error: isinstance(error, kind) and words in str(error), cause)
+        )
 
     def expect(self, got: object, expected: object, *mistakes: Mistake, rule: str = "") -> None:
         """End the check unless `got == expected`.

@@ -224,6 +224,20 @@ def test_a_bug_to_mend_is_not_attempted_until_the_code_changes(cell, status):
     assert ("squared" in result["explanation"]) == (status == "wrong")
 
 
+def test_a_subclass_of_the_faulty_class_is_an_attempt():
+    starter = "class answer:\n    def double(self, n): return n * n"
+    later_cell = "class answer(answer):\n    def double(self, n): return n"
+    task = make_task(lambda kind, trial: check_double(kind().double, trial), starter=starter)
+    assert judge_namespace(task, run_cells(starter), 0)["status"] == "not attempted"
+    assert judge_namespace(task, run_cells(starter, later_cell), 0)["status"] == "wrong"
+
+
+def test_an_unknown_name_is_explained():
+    result = verdict("def answer(n): return twice(n)")
+    assert "copy or import it" in result["explanation"]
+    assert "'twice' is not defined" in result["got"]
+
+
 def test_a_learners_text_stays_text_and_stays_short():
     def answer(number):
         print("<img src=x>\ud800")

@@ -55,6 +55,8 @@ def run_chat(llm, lines):
         wrong=[
             Flaw("no-history", "never sees the past", old="turns[start:]", new="[]"),
             Flaw("never-forgets", "Empty the history", old="turns[start:]", new="turns"),
+            Flaw("command-inside", "only contains", old='line == "/new"', new='"/new" in line'),
+            Flaw("not-pairs", "a pair", old="append((line, ", new="append(("),
             Flaw("command-sent", "reached the model", old="else:", new="if line:"),
             Flaw("replies-lost", "list of their own", old="start = len(turns)", new="turns = []"),
             Flaw(
@@ -105,6 +107,13 @@ def diagnose(history, keep, fact):
             Flaw("too-many-turns", "too far back", old="past[-keep:]", new="past"),
             Flaw("question-left-out", "question itself", old=" + [question]", new=""),
             Flaw("fact-missed", "both halves", old="text in turn]", new="text in turn[:1]]"),
+            Flaw("punctuation", "whole text", old="reply.casefold()", new="reply.lower().split()"),
+            Flaw(
+                "input-changed",
+                "caller's log",
+                old="*past, (question, reply) = history",
+                new="past, (question, reply) = history, history.pop()",
+            ),
             Flaw("letter-case", "other capitals", old=".casefold()", new=""),
         ],
     ),

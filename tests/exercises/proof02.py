@@ -10,6 +10,13 @@ def to_turns(messages):
         wrong=[
             Flaw("whole-messages", "`.content`", old=".content", new=""),
             Flaw("by-position", "by position", old="not isinstance(m, SystemMessage)", new="m"),
+            Flaw("as-dicts", "not dicts", old=".content", new='["content"]'),
+            Flaw(
+                "no-pairs",
+                "are spelt",
+                old="not isinstance(m, SystemMessage)",
+                new='m.role in ("human", "ai")',
+            ),
             Flaw("odd-message", "past the end", old="len(chat) - 1", new="len(chat)"),
             Flaw(
                 "half-turn",
@@ -41,6 +48,7 @@ def compare_variables(text, values):
             Flaw("named-twice", "only once", old="dict.fromkeys(gaps)", new="gaps"),
             Flaw("real-braces", "real braces", old='.replace("{{", "")', new=""),
             Flaw("unsorted", "alphabetical", old="sorted", new="list"),
+            Flaw("sort-in-place", "returns `None`", old="sorted", new="list.sort"),
             Flaw("not-lists", "not sets", old="sorted", new="set"),
             Flaw(
                 "empty-value", "still a value", old="name not in values", new="not values.get(name)"
@@ -100,6 +108,12 @@ def read_transcript(text):
             Flaw("second-colon", "first one only", old='": ", 1', new='": "'),
             Flaw("later-lines", "continues the message", old="(?!  )", new=""),
             Flaw("empty-text", "holds no messages", old="filter(None, ", new="("),
+            Flaw(
+                "message-changed",
+                "can't be changed",
+                old="    return",
+                new='        messages[-1].content += ""\n    return',
+            ),
             Flaw("roles", "its class", old="CLASSES[speaker]", new="HumanMessage"),
             Flaw("forged-turn", "never starts", old="(?!  )", new=" *(?=Human:|AI:|System:)"),
             Flaw(

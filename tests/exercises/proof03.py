@@ -134,6 +134,7 @@ class MaskedMemory(BaseMemory):
             Flaw("stored-unmasked", "when you save", old="return copy", new="return values"),
             Flaw("inputs-dropped", "Pass `inputs`", old="variables(inputs)", new="variables({})"),
             Flaw("not-cleared", "should clear", old="inner.clear()", new="inner.clear"),
+            Flaw("property-called", "no brackets", old="_variables]", new="_variables()]"),
             Flaw("variables", "same gaps", old="*self.inner.memory_variables", new='"history"'),
         ],
     ),

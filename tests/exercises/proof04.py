@@ -53,6 +53,12 @@ class RetryChain:
             Flaw("catches-all", "Let others out", old="ConnectionError", new="Exception"),
             Flaw("error-hidden", "swallow", old="raise", new='reply = "Sorry."'),
             Flaw("error-hidden", "once too often", old="attempt < ", new="attempt <= "),
+            Flaw(
+                "attempts-spent",
+                "of its own",
+                old="return self.invoke(text, attempt + 1)",
+                new="self.attempts -= 1\n                return self.invoke(text)",
+            ),
             Flaw("gives-up", "too soon", old="attempt < ", new="attempt + 1 < "),
             Flaw("not-saved", "not saved", old="self.memory.save_context", new="print"),
             Flaw(
@@ -86,10 +92,11 @@ def take_turn(llm, memory, prompt, text):
         ],
     ),
     "stream_turn": Proof(
-        right="""
+        right=r"""
 def stream_turn(llm, memory, prompt, text):
     reply, loaded = "", memory.load_memory_variables({"input": text})
-    for piece in llm.stream(prompt.format(input=text, **loaded)):
+    stream = llm.stream(prompt.format(input=text, **loaded), stop=["\nHuman:"])
+    for piece in stream:
         yield piece
         reply += piece
     memory.save_context({"input": text}, {"response": reply})
@@ -98,12 +105,9 @@ def stream_turn(llm, memory, prompt, text):
             Flaw("no-yield", "with `yield`", old="yield piece", new="return piece"),
             Flaw("last-piece", "Collect them all", old="reply +=", new="reply ="),
             Flaw("saved-each-piece", "Save once", old="    memory.save", new="        memory.save"),
-            Flaw(
-                "waits-for-all",
-                "as it comes",
-                old="llm.stream(prompt.format(input=text, **loaded))",
-                new="list(llm.stream(prompt.format(input=text, **loaded)))",
-            ),
+            Flaw("waits-for-all", "as it comes", old="in stream:", new="in list(stream):"),
+            Flaw("no-stop", "human's line", old=r', stop=["\nHuman:"]', new=""),
+            Flaw("called-twice", "may differ", old=": reply}", new=": llm.invoke(text)}"),
             Flaw(
                 "half-saved",
                 "Half a reply",

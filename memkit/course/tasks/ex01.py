@@ -83,6 +83,8 @@ def check_run_chat(run_chat: Any, trial: Trial) -> None:
         replies = [f"{trial.words(1)} {number}" for number in range(shape.count("t"))]
         llm = ScriptedModel(replies or "unused")
         trial.example(f"llm = ScriptedModel({replies or 'unused'!r})", f"run_chat(llm, {lines})")
+        pairs = "Is each item of your history a pair? Append `(line, reply)`, with both brackets."
+        trial.if_raises(ValueError, "not-pairs", pairs)
         got = run_chat(llm, list(lines))
         trial.require(
             not any("/new" in prompt for prompt in llm.prompts),
@@ -107,6 +109,12 @@ def check_run_chat(run_chat: Any, trial: Trial) -> None:
         )
         trial.then("llm.prompts")
         _expect_prompts(trial, llm.prompts, lines, replies)
+
+    line = f"Is the {trial.words(1)} used/new?"
+    trial.example(f"run_chat(ScriptedModel('New.'), [{line!r}])")
+    inside = "This line only contains `/new`, so it is an ordinary one. Compare with `==`."
+    got = run_chat(ScriptedModel("New."), [line])
+    trial.expect(got, ["New."], Mistake("command-inside", [], inside))
 
 
 def _expect_prompts(trial: Trial, got: list[str], lines: list[str], replies: list[str]) -> None:
@@ -230,6 +238,15 @@ def check_diagnose(diagnose: Any, trial: Trial) -> None:
                 if also_in_reply and place != len(texts) - 1:
                     texts[-1] += f" {spell(fact)}"
                 _expect_verdict(trial, diagnose, texts, keep, fact)
+
+    history = [(f"I have {fact}.", trial.words(1)), (trial.words(1), f"{fact}!")]
+    trial.example(f"history = {history}", f"diagnose(history, 1, {fact!r})")
+    given = list(history)
+    stuck = "`split` leaves the punctuation stuck to a word. Look for the fact in the whole text."
+    trial.expect(diagnose(given, 1, fact), "worked", Mistake("punctuation", lambda got: got, stuck))
+    trial.then("history")
+    popped = "You changed the caller's log. Read its last turn with `[-1]`, and not with `pop`."
+    trial.expect(given, history, Mistake("input-changed", lambda got: True, popped))
 
 
 def _verdict(sent: list[str], reply: str, fact: str) -> str:

@@ -1,5 +1,6 @@
 """Checks for exercise 02."""
 
+from dataclasses import FrozenInstanceError
 from typing import Any
 
 from memkit import AIMessage, ChatPromptTemplate, HumanMessage, PromptTemplate, SystemMessage
@@ -36,9 +37,21 @@ def check_to_turns(to_turns: Any, trial: Trial) -> None:
             "odd-message",
             "Your code looked past the end of the list. Not every message has a partner.",
         )
+        trial.if_raises(
+            TypeError,
+            "as-dicts",
+            'These messages are objects, not dicts. Write `message.role`, not `message["role"]`.',
+            words="Message' object is not subscriptable",
+        )
         trial.expect(
             to_turns(list(messages)),
             expected,
+            Mistake(
+                "no-pairs",
+                [],
+                'No pair came out. The roles are spelt `"user"` and `"assistant"`: do you test '
+                "for those?",
+            ),
             Mistake(
                 "whole-messages",
                 lambda got: isinstance(got[0][0], Message),
@@ -110,6 +123,11 @@ def check_compare_variables(compare_variables: Any, trial: Trial) -> None:
             expected,
             Mistake("swapped", (unused, missing), "Return `missing` first, and `unused` second."),
             Mistake("none-name", lambda got: None in got[0], none),
+            Mistake(
+                "sort-in-place",
+                (None, None),
+                "A list's `.sort()` returns `None`. `sorted(names)` returns the list.",
+            ),
             Mistake(
                 "not-lists",
                 lambda got: isinstance(got[0], set),
@@ -209,6 +227,7 @@ def check_read_transcript(read_transcript: Any, trial: Trial) -> None:
     colon = 'A message can hold `": "` too. Split each line at the first one only.'
     spaces = "Take off exactly the two spaces of the indent. Any others were typed."
     forged = "An indented line was typed by someone, whatever it says. It never starts a message."
+    frozen = "A message can't be changed. Collect all of its lines first, and then make it."
     cases: list[tuple[list[Message], str, str]] = [
         ([HumanMessage(one)], "other", "Each unindented line is `Speaker: content`."),
         ([SystemMessage(one), HumanMessage(two), AIMessage(three)], "roles", roles),
@@ -230,6 +249,7 @@ def check_read_transcript(read_transcript: Any, trial: Trial) -> None:
             f"{_SPEAKERS[m.role]}: " + m.content.replace("\n", "\n  ") for m in messages
         )
         trial.example(f"read_transcript({text!r})")
+        trial.if_raises(FrozenInstanceError, "message-changed", frozen)
         if label != "other":
             for kind in (KeyError, IndexError, ValueError):
                 trial.if_raises(kind, label, cause)

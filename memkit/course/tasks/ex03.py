@@ -45,6 +45,8 @@ def _load(trial: Trial, memory: Any, name: str = "memory") -> Any:
 
 def _expect_variables(trial: Trial, memory: Any, names: list[str], rule: str) -> None:
     trial.then("memory.memory_variables")
+    called = "`memory_variables` is a property, so read it with no brackets after it."
+    trial.if_raises(TypeError, "property-called", called, words="'list' object is not callable")
     no_property = "`memory_variables` is read without brackets, so it needs `@property`."
     trial.expect(
         memory.memory_variables,
@@ -215,13 +217,14 @@ def check_list_memory(list_memory: Any, trial: Trial) -> None:
     turn = _save_messages(trial, maya, "maya")
     gossip = Mistake("shared-list", lambda got: got["history"], shared)
     try:
-        trial.expect(_load(trial, tom, "tom"), {"history": []}, _NOT_A_DICT, gossip)
+        empty = "A new memory loads an empty list, under the key `history`."
+        trial.expect(_load(trial, tom, "tom"), {"history": []}, _NOT_A_DICT, gossip, rule=empty)
     finally:
         maya.clear()  # or a shared list would carry this turn into the learner's next attempt
 
-    trial.example(f"old = {turn}", "memory = ListMemory(old)")
+    trial.example(f"old = {turn}", "memory = ListMemory(messages=old)")
     old = list(turn)
-    memory = list_memory(old)
+    memory = list_memory(messages=old)
     later = _save_messages(trial, memory, "memory")
     lost = Mistake("turn-lost", {"history": later}, "A new turn goes after the earlier messages.")
     trial.expect(_load(trial, memory), {"history": turn + later}, lost)

@@ -19,6 +19,7 @@ from memkit.models.base import Usage
 exercise = Exercise("04", "ConversationChain")
 
 _TEMPLATE = PromptTemplate.from_template("{history}\nHuman: {input}\nAI:")  # as in the notebook
+_NO_STOP = 'The model went on to write the human\'s line. Pass `stop=["\\nHuman:"]`.'
 
 
 def _saved(memory: ConversationBufferMemory) -> list[str]:
@@ -78,7 +79,10 @@ def check_preview(preview: Any, trial: Trial) -> None:
     facts, gaps = {name: said, "shop": reply}, f"{{shop}} {{{name}}}: {{input}}"
     template = f"PromptTemplate.from_template({gaps!r})"
     trial.example(f"preview(SimpleMemory(memories={facts}), {template}, {text!r})")
-    any_name = "Not every memory's variable is called `history`. Pass on all that it loads."
+    any_name = (
+        "Not every memory's variable is called `history`. Pass on all that it loads, and fill in "
+        "the `prompt` that you are given, not `TEMPLATE`."
+    )
     trial.if_raises(KeyError, "fixed-variable", any_name)
     got = preview(SimpleMemory(memories=facts), PromptTemplate.from_template(gaps), text)
     trial.expect(got, f"{reply} {said}: {text}", rule="Use the template that is passed in.")
@@ -128,6 +132,19 @@ def check_retry_chain(retry_chain: Any, trial: Trial) -> None:
         for failures in range(attempts + 1):
             _expect_retries(trial, retry_chain, attempts, [ConnectionError] * failures)
     _expect_retries(trial, retry_chain, 3, [ValueError])
+    _expect_fresh_attempts(trial, retry_chain)
+
+
+def _expect_fresh_attempts(trial: Trial, retry_chain: Any) -> None:
+    reply = trial.words(1)
+    llm = _FlakyModel([ConnectionError, reply])
+    trial.example(f"chain = RetryChain({llm}, ConversationBufferMemory(), TEMPLATE, attempts=2)")
+    chain = retry_chain(llm, ConversationBufferMemory(), _TEMPLATE, attempts=2)
+    spent = "Each turn gets `attempts` calls of its own. Count them in a local variable."
+    trial.if_raises(ConnectionError, "attempts-spent", spent)
+    for text in [trial.words(), trial.words()]:
+        trial.then(f"chain.invoke({text!r})")
+        trial.expect(chain.invoke(text), reply, Mistake("attempts-spent", None, spent))
 
 
 def _expect_four_stages(trial: Trial, retry_chain: Any) -> None:
@@ -140,8 +157,7 @@ def _expect_four_stages(trial: Trial, retry_chain: Any) -> None:
             f"chain.invoke({first!r})",
         )
         chain = retry_chain(llm, memory, _TEMPLATE, attempts=2)
-        no_stop = 'The model went on to write the human\'s line. Pass `stop=["\\nHuman:"]`.'
-        trial.expect(chain.invoke(first), reply, Mistake("no-stop", script, no_stop))
+        trial.expect(chain.invoke(first), reply, Mistake("no-stop", script, _NO_STOP))
         again = "The model was called again after it had replied. Leave the loop when a call works."
         trial.require(len(llm.prompts) == 1, "keeps-calling", again)
         _expect_saved(trial, memory, [first, reply], _not_saved([]))
@@ -286,6 +302,8 @@ def check_stream_turn(stream_turn: Any, trial: Trial) -> None:
         )
         whole = Mistake("one-piece", [reply], "The reply came in one piece. Use `llm.stream`.")
         trial.expect(list(stream), pieces, whole)
+        twice = "The model was called twice. A second reply may differ: save the pieces you gave."
+        trial.require(len(llm.prompts) == 1, "called-twice", twice)
         each = "A turn was saved for every piece. Save once, after the loop."
         last = "Only the last piece was saved. Collect them all, and join them."
         spaces = 'The pieces bring their own spaces. Join them with `""`.'
@@ -303,6 +321,13 @@ def check_stream_turn(stream_turn: Any, trial: Trial) -> None:
         expected = f"Human: {text}\nAI: {reply}\nHuman: {text}\nAI:"
         trial.expect(llm.prompts[-1], expected, rule="Load and format as for any other turn.")
     _expect_stream_left_early(trial, stream_turn)
+
+    script = f"{reply}\nHuman: {trial.words(1)}"
+    trial.example(
+        f"llm, memory = ScriptedModel({script!r}), ConversationBufferMemory()", f"''.join({call})"
+    )
+    got = "".join(stream_turn(ScriptedModel(script), ConversationBufferMemory(), _TEMPLATE, text))
+    trial.expect(got, reply, Mistake("no-stop", script, _NO_STOP))
 
 
 def _expect_stream_left_early(trial: Trial, stream_turn: Any) -> None:

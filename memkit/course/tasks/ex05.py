@@ -37,8 +37,9 @@ def _prompts(turns: Sizes, fixed: int, k: int | None = None) -> list[int]:
     ],
 )
 def check_tokens_sent(tokens_sent: Any, trial: Trial) -> None:
-    for size in [1, 2, 3, 0, 9]:
-        turns, fixed = _sizes(trial, size), trial.random.randint(40, 60)
+    chats = [_sizes(trial, size) for size in [1, 2, 3, 0, 9]]
+    for turns in [*chats, chats[1] * 2]:
+        size, fixed = len(turns), trial.random.randint(40, 60)
         trial.example(f"tokens_sent({turns}, {fixed})")
         prompts = _prompts(turns, fixed)
         total = sum(prompts)
@@ -69,6 +70,11 @@ def check_tokens_sent(tokens_sent: Any, trial: Trial) -> None:
                 "no-replies",
                 sum(_prompts([(said, 0) for said, _ in turns], fixed)),
                 "The earlier replies are missing. The history holds both halves of each turn.",
+            ),
+            Mistake(
+                "equal-turns",
+                sum(prompts[turns.index(turn)] for turn in turns),
+                "Two turns can be alike, and `turns.index` finds only the first. Use `enumerate`.",
             ),
             rule="Each prompt is `fixed`, plus all the earlier turns, plus the new message.",
         )
@@ -299,6 +305,14 @@ def _expect_overflow(
         cause = f"With k=0 no earlier turn is sent. Take care: {why}"
         window = "Only the last `k` earlier turns are in the prompt, and you counted them all."
         mistakes.insert(0, Mistake("whole-past", first(excess, None), window if k else cause))
+        early = (
+            "This turn has fewer than `k` turns before it, and you missed them. A slice that "
+            "starts below 0 counts from the end: don't let the start go below 0."
+        )
+        if expected and 1 < expected <= k:
+            mistakes.insert(
+                1, Mistake("negative-start", lambda got: got is None or got > expected, early)
+            )
     trial.expect(
         got,
         expected,

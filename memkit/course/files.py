@@ -33,9 +33,10 @@ def setup_file(name: str) -> str:
 
 
 def find_course(start: Path) -> Path | None:
-    """The nearest folder, from `start` upwards, that holds a folder of course notebooks."""
+    """`start` if it holds a course, or else the course whose notebook folder `start` is in."""
     start = start.resolve()
-    for folder in (start, *start.parents):
+    above = [inside.parent for inside in (start, *start.parents) if inside.name in FOLDERS]
+    for folder in (start, *above):
         if notebooks(folder, *FOLDERS):
             return folder
     return None

@@ -13,7 +13,7 @@ from memkit.course.exercise import Exercise
 _SCORES = ("grade", "score", "points", "mark")
 _MAXIMA = ("maximum grade", "max score", "max points", "points possible", "out of")
 _HEADINGS = (*matching.FULL_NAMES, *matching.FIRST_NAMES, *matching.LAST_NAMES, *matching.IDS)
-_CANVAS_ASSIGNMENT = re.compile(r"(?s)(.*?)\s*\(\d+\)")
+_CANVAS_ASSIGNMENT = re.compile(r"(?s)(.*?)\s*[(\uff08]\d+[)\uff09]")
 
 
 @dataclass
@@ -49,7 +49,10 @@ class Gradebook:
         self._decimal_mark = self._find_decimal_mark()
 
     def fill(self, grades: list[Grade]) -> Filled:
-        """Enter each score, scaled to the gradebook's points. No other cell changes."""
+        """Enter each score, scaled to the gradebook's points. No other cell changes.
+
+        A grade is also flagged as late if Moodle's worksheet says so.
+        """
         sheet = self._sheet
         filled = Filled(b"", sheet.header[self._column])
         matches = matching.match([grade.student for grade in grades], self._people, self._lms)
@@ -63,23 +66,27 @@ class Gradebook:
                 filled.unmatched.append(f"{label}: could be {choices}")
             elif claims[people[0]] > 1:
                 filled.unmatched.append(f"{label}: another submission also fits {people[0].label}")
-            elif grade.score is None:
-                filled.left.append(f"{label}: needs review")
-            elif reason := self._locked(row := sheet.rows[people[0].row]):
+            elif reason := self._enter(grade, people[0]):
                 filled.left.append(f"{label}: {reason}")
             else:
-                scaled = grade.score / self._exercise.points * self._maxima[people[0].row]
-                sheet.set(row, self._column, points(scaled).replace(".", self._decimal_mark))
                 filled.entered += 1
         filled.missing = [person.label for person in self._people if person not in claims]
         filled.content = sheet.to_bytes()
         return filled
 
-    def _locked(self, row: Row) -> str:
+    def _enter(self, grade: Grade, person: matching.Person) -> str:
+        """Write a score into the person's row, or return why not."""
+        sheet, row = self._sheet, self._sheet.rows[person.row]
+        if self._lms == "moodle" and re.search(r"(?i)\blate\b", row[sheet.column("status")]):
+            grade.submission.late = True
+        if grade.score is None:
+            return "needs review"
         if (mark := row[self._column].upper()) in ("EX", "N/A"):
             return f"is marked {mark} in the gradebook"
-        if row[self._sheet.column("grade can be changed")].lower() == "no":
+        if row[sheet.column("grade can be changed")].lower() == "no":
             return "has a grade that Moodle has locked"
+        scaled = grade.score / self._exercise.points * self._maxima[person.row]
+        sheet.set(row, self._column, points(scaled).replace(".", self._decimal_mark))
         return ""
 
     def _choose_column(self, wanted: str | None) -> int:
@@ -113,7 +120,9 @@ class Gradebook:
         named = re.compile(rf"(?i)(exercise|\bex|memkit)\W*0*{number}(?!\w|\.\d)")
         numbered = re.compile(rf"(?<![\d.])0*{number}(?!\w|\.\d)")
         sure = [c for c, t in titles.items() if named.search(t) or fold(exercise.title) in fold(t)]
-        likely = [c for c, title in titles.items() if numbered.search(title)] or list(titles)
+        likely = [c for c, title in titles.items() if numbered.search(title)]
+        if not re.search(r"\d", "".join(titles.values())):  # "Lab 2" is no place for exercise 3
+            likely = list(titles)
         unmarked = not any(re.search(r"\d", row[column]) for row in rows for column in likely)
         return sure or (likely if unmarked else [])
 

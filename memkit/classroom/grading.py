@@ -96,11 +96,11 @@ def _write_results(
     for grade in grades:
         grade.override = by_hand.get(grade.student)
     graded.warnings = overrides.warnings
+    graded.gradebook = gradebook.fill(grades) if gradebook else None
     overrides.write_grades(grades_csv(grades, exercise))
 
     copy = folder.path / "gradebook.csv"
-    if gradebook:
-        graded.gradebook = gradebook.fill(grades)
+    if graded.gradebook:
         write(copy, graded.gradebook.content)
     elif copy.exists():
         graded.warnings.append(f"{copy} is from an earlier run. Give --gradebook to renew it.")

@@ -61,11 +61,12 @@ def match(students: list[Student], people: list[Person], lms: str) -> dict[Stude
 
     def candidates(student: Student) -> list[Person]:
         if lms and student.lms == lms:  # the same name with another id is another person
-            return by_lms_id[_id(student.id)]
+            numbered = by_lms_id[_id(student.id)]
+            return [p for p in numbered if lms == "moodle" or not _is_someone_else(p, student)]
         named = by_name[fold(student.name)] + by_id[_id(student.name)] if student.name else []
         # A roster's own numbers may equal an LMS's by chance, so the name must agree too.
         numbered = by_id[_id(student.id)] if student.id else []
-        agreeing = [p for p in numbered if p in named or not (named or _differ(p, student))]
+        agreeing = [p for p in numbered if p in named or (not named and _agree(p, student))]
         return list(dict.fromkeys(agreeing or named))
 
     return {student: candidates(student) for student in students}
@@ -83,6 +84,19 @@ def _spellings(name: str) -> set[str]:
     return {*turned, _id(name)} - {""}
 
 
-def _differ(person: Person, student: Student) -> bool:
-    words = [fold(word) for word in re.split(r"[\s,]+", person.name) if len(fold(word)) > 1]
-    return sum(word in fold(student.name) for word in words) < min(2, len(words))
+def _shared_words(person: Person, student: Student) -> list[bool]:
+    """For each word of the person's name, whether the student's name has it."""
+    words = [fold(word) for word in re.split(r"[\s,]+", person.name)]
+    return [word in fold(student.name) for word in words if len(word) > 1]
+
+
+def _agree(person: Person, student: Student) -> bool:
+    shared = _shared_words(person, student)
+    return any(shared) and sum(shared) >= min(2, len(shared))
+
+
+def _is_someone_else(person: Person, student: Student) -> bool:
+    """Whether the names have no word in common. Excel may have spoilt any but ASCII ones."""
+    intact = person.name.isascii() and "?" not in person.name
+    shared = _shared_words(person, student)
+    return bool(intact and student.name and shared) and not any(shared)

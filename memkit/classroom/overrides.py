@@ -67,7 +67,14 @@ class Overrides:
             return
         if written:
             before = self._scores(Sheet(self._as_written, _HEADINGS))
-            for student, score in self._scores(Sheet(self._grades, _HEADINGS)).items():
+            after = self._scores(Sheet(self._grades, _HEADINGS))
+            self.warnings += [
+                f"The edited grades.csv has no row for {student.label}. Excel may have changed "
+                "the name. If you typed a score there, put it in overrides.csv."
+                for student in before
+                if student not in after
+            ]
+            for student, score in after.items():
                 if student in before and score is not None and score != before[student]:
                     self._set(student, score)
             write(self._sheet.path, self._sheet.to_bytes())
@@ -82,11 +89,13 @@ class Overrides:
 
     def _scores(self, sheet: Sheet) -> dict[Student, float | None]:
         name, score = _columns(sheet)
-        return {
-            student: sheet.number(row, score) if row[score] else None
-            for row in sheet.rows
-            if (student := self._find(sheet, row, name))
-        }
+        scores: dict[Student, float | None] = {}
+        for row in sheet.rows:
+            if student := self._find(sheet, row, name):
+                if student in scores:  # Excel turns 007 into 7, who may be somebody else
+                    raise sheet.error(row, f"{student.label} has a second row. Mend the name.")
+                scores[student] = sheet.number(row, score) if row[score] else None
+        return scores
 
     def _set(self, student: Student, points_given: float) -> None:
         sheet = self._sheet

@@ -12,6 +12,10 @@ _CANVAS = re.compile(
     r"(?P<name>\S*?)_?(?P<late>(?<![^_])(?i:late)_)?(?<![^_])(?P<id>[1-9]\d*|anon_[^\W_]{5})_"
     r"(?:(?P<upload>[1-9]\d*)_(?P<rest>.+)|(?:text|link)\.html)"
 )
+_COURSEWORK = re.compile(  # where Canvas would have put a person's name
+    r"(?i)(ex|exercise|hw|homework|lab|assignment|week|lesson|sheet|task|memkit)?[\W\d_]*"
+)
+_USUAL_UPLOADS = 3  # more than this, and most of the download, are not one student's
 _EXTENSIONS = re.compile(r"(\.ipynb)*(\.[A-Za-z]\w{0,4})?$", re.IGNORECASE)
 _COPY = re.compile(r"( \(\d+\)|-Copy\d+| - Copy| copy)$")
 _PAPERWORK = re.compile(r"(?i).*\.(csv|tsv|xlsx?|ods|md)|readme.*|index\.html")
@@ -49,18 +53,20 @@ def sort_by_student(files: list[File], download_name: str) -> dict[Student, list
     for file in files:
         tops.setdefault(file.path.parts[0], []).append(file)
 
+    canvas = _named_by_canvas(list(tops))
     owners = {}
     for top, inside in tops.items():
         is_folder = top in folders or not (inside[0].reader or inside[0].path.suffix)
-        student, upload = _owner(top, is_folder)
+        student, upload = _owner(top, is_folder, canvas.get(top))
         if student.lms or is_folder or not _PAPERWORK.fullmatch(top):
             owners[top] = student, replace(upload, files=inside)
 
-    everyone = {student for student, _ in owners.values()}
+    # "ana (1)" is a second file of "ana", and "doejane_101" is one of that Canvas student's.
+    lms_last = sorted((student for student, _ in owners.values()), key=lambda s: s.lms)
+    by_label = {student.label.casefold(): student for student in lms_last}
     students: dict[Student, list[Upload]] = {}
     for student, upload in owners.values():
-        original = Student(_COPY.sub("", student.name))  # "ana (1)" is a second file of "ana"
-        owner = original if not student.lms and original in everyone else student
+        owner = by_label.get(_COPY.sub("", student.label).casefold(), student)
         students.setdefault(owner, []).append(upload)
     return dict(sorted(students.items(), key=lambda item: item[0].label.casefold()))
 
@@ -75,15 +81,40 @@ def latest(uploads: list[Upload]) -> list[Upload]:
     return [upload for upload in uploads if upload.number == newest[original_name(upload)]]
 
 
-def _owner(top: str, is_folder: bool) -> tuple[Student, Upload]:
+def _named_by_canvas(names: list[str]) -> dict[str, re.Match[str]]:
+    """The names that Canvas made, and not those that only look so, as `ex_3_12345_final` does."""
+    matches = {name: match for name in names if (match := _CANVAS.fullmatch(name))}
+    by_id: dict[str, list[re.Match[str]]] = {}
+    for match in matches.values():
+        by_id.setdefault(match["id"], []).append(match)
+
+    def is_one_person(uploads: list[re.Match[str]]) -> bool:
+        """Canvas gives an id one name, and never gives two of its files the same name."""
+        name, file_names = uploads[0]["name"], [u["rest"] for u in uploads if u["rest"]]
+        return (
+            all(upload["name"] == name for upload in uploads)
+            and len(set(file_names)) == len(file_names)
+            and not (name and _COURSEWORK.fullmatch(name))
+            and len(uploads) <= max(_USUAL_UPLOADS, len(names) / 2)
+        )
+
+    people = {id for id, uploads in by_id.items() if is_one_person(uploads)}
+    return {name: match for name, match in matches.items() if match["id"] in people}
+
+
+def _owner(top: str, is_folder: bool, canvas: re.Match[str] | None) -> tuple[Student, Upload]:
     if match := _MOODLE.fullmatch(top):
         return Student(match["name"], match["id"], "moodle"), Upload(match["rest"])
-    if match := _CANVAS.fullmatch(top):
-        upload = Upload(match["rest"] or top, int(match["upload"] or 0), bool(match["late"]))
-        return Student(match["name"], match["id"], "canvas"), upload
+    if canvas:
+        upload = Upload(canvas["rest"] or top, int(canvas["upload"] or 0), bool(canvas["late"]))
+        return Student(canvas["name"], canvas["id"], "canvas"), upload
     name = top if is_folder else _EXTENSIONS.sub("", top, count=1)
     on_time = name.removesuffix("_LATE")
     return Student(on_time), Upload(top, late=on_time != name)
+
+
+def _has_lms_names(names: list[str]) -> bool:
+    return any(map(_MOODLE.fullmatch, names)) or bool(_named_by_canvas(names))
 
 
 def _unwrap(files: list[File], download_name: str) -> list[File]:
@@ -99,10 +130,10 @@ def _unwrap(files: list[File], download_name: str) -> list[File]:
         holds_a_class = (
             top == download_name
             or "submissions" in top.lower()
-            or any(_owner(child, True)[0].lms for child in children)
+            or _has_lms_names(list(children))
             or (len(children) > 2 and "exercises" not in children)
         )
-        if not inside or _owner(top, True)[0].lms or not holds_a_class:
+        if not inside or _has_lms_names([top]) or not holds_a_class:
             break
         files = inside
     return files

@@ -1,5 +1,6 @@
 """Picks, from all that a student handed in, the one notebook to grade. It never guesses."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -8,11 +9,12 @@ from memkit.classroom.archives import File, unzip
 from memkit.classroom.students import Upload, latest
 from memkit.course.exercise import Exercise
 from memkit.course.runner.job import MAX_COMPANIONS, is_companion
-from memkit.course.runner.reading import Notebook, read_notebook
+from memkit.course.runner.reading import Notebook, names_defined, read_notebook
 
 MAX_NOTEBOOKS = 200  # from one student
 _MAY_BE_A_NOTEBOOK = (".ipynb", ".json", ".txt", "")  # browsers and mail programs rename files
 _COURSE_FOLDERS = {"lessons", "solutions"}
+_SOLUTION_MARKER = "### BEGIN SOLUTION"
 
 
 @dataclass
@@ -38,6 +40,14 @@ class Choice:
     late: bool
     beside: list[File]
 
+    @property
+    def rank(self) -> int:
+        """How likely it is to be the student's work. Some zip the whole course, solutions too."""
+        if self.path.parent.name not in _COURSE_FOLDERS:
+            return 3 if self.notebook.edited else 1
+        ours = _SOLUTION_MARKER in self.notebook.code or _is_lesson(self.notebook)
+        return 2 if self.notebook.edited and not ours else 0
+
     def companions(self) -> dict[str, bytes]:
         """The small files in the notebook's folder, by name."""
         files = {
@@ -60,9 +70,9 @@ def examine(uploads: list[Upload], exercise: Exercise) -> tuple[Submission, Choi
     submission = Submission(late=any(upload.late for upload in current))
     if len(current) < len(uploads):
         submission.notes.append("Resubmitted: the latest upload counts.")
-    choices, unreadable, others = _read_all(current, exercise)
-    if any(choice.notebook.edited for choice in choices):
-        choices = [choice for choice in choices if choice.notebook.edited]
+    found, rejected, unreadable = _read_all(current, exercise)
+    best = max((choice.rank for choice in found), default=0)
+    choices = [choice for choice in found if choice.rank == best]
     on_time_first = sorted(choices, key=lambda choice: choice.late, reverse=True)
     choices = list({choice.notebook.code: choice for choice in on_time_first}.values())
 
@@ -72,6 +82,7 @@ def examine(uploads: list[Upload], exercise: Exercise) -> tuple[Submission, Choi
     elif not choices:
         names = _some([f.path.name for u in current for f in u.files if f.reader], ", ")
         nothing = f"No notebook was handed in, only {names}." if names else "There are no files."
+        others = [f"{other.path} {_why_not(other.notebook, exercise)}." for other in rejected]
         submission.problem = _some(unreadable + others, " ") or nothing
     if submission.problem:
         return submission, None
@@ -80,18 +91,44 @@ def examine(uploads: list[Upload], exercise: Exercise) -> tuple[Submission, Choi
     submission.file, submission.late = str(choice.path), choice.late
     if len(current) < len(uploads) and not choice.notebook.edited:
         submission.doubt = "The latest upload is untouched, but there is an earlier one."
+    if elsewhere := _answers_elsewhere(choice, rejected, exercise):
+        submission.doubt = f"There are also answers in {_some(elsewhere, ', ')}."
     if unreadable:
         submission.doubt = f"Another file may hold the real work. {_some(unreadable, ' ')}"
-    if "### BEGIN SOLUTION" in choice.notebook.code:
+    if aside := [str(other.path) for other in found if other is not choice and other.rank]:
+        submission.notes.append(f"Graded {choice.path}, and set aside {_some(aside, ', ')}.")
+    if _SOLUTION_MARKER in choice.notebook.code:
         submission.notes.append("The notebook has the markers of a solution notebook.")
     return submission, choice
 
 
+def _answers_elsewhere(choice: Choice, rejected: list[Choice], exercise: Exercise) -> list[str]:
+    """Notebooks that define answers; and, if the choice is untouched, scripts that do."""
+    paths = [
+        str(other.path)
+        for other in rejected
+        if other.notebook.answers_for(exercise)
+        and not (other.notebook.exercise or other.notebook.checks or _is_lesson(other.notebook))
+    ]
+    if not choice.notebook.edited:
+        answers = {task.answer for task in exercise.tasks.values()}
+        for name, content in choice.companions().items():
+            if name.endswith(".py") and answers & names_defined(content.decode(errors="replace")):
+                paths.append(name)
+    return paths
+
+
+def _is_lesson(notebook: Notebook) -> bool:
+    return not notebook.checks and bool(re.search(r"(?m)^MODEL = ", notebook.code))
+
+
 def _read_all(
     uploads: list[Upload], exercise: Exercise
-) -> tuple[list[Choice], list[str], list[str]]:
-    """The notebooks for `exercise`; why others can't be read; and why the rest don't count."""
-    choices, unreadable, others = [], [], []
+) -> tuple[list[Choice], list[Choice], list[str]]:
+    """The notebooks for `exercise`, the other notebooks, and why any more can't be read."""
+    choices: list[Choice] = []
+    rejected: list[Choice] = []
+    unreadable = []
     everything: list[File] = []
     late: set[PurePosixPath] = set()
     for upload in uploads:
@@ -105,12 +142,10 @@ def _read_all(
         late |= {file.path for file in files if upload.late}
         everything += files
     likely = [f for f in everything if f.reader and f.path.suffix.lower() in _MAY_BE_A_NOTEBOOK]
-    # Someone who zips the whole course hands in its lessons and solutions too.
-    likely = [f for f in likely if f.path.parent.name not in _COURSE_FOLDERS] or likely
     if len(likely) > MAX_NOTEBOOKS:
         likely = [file for file in likely if file.path.suffix.lower() == ".ipynb"]
     if len(likely) > MAX_NOTEBOOKS:
-        return [], [f"There are more than {MAX_NOTEBOOKS} notebooks."], []
+        return [], [], [f"There are more than {MAX_NOTEBOOKS} notebooks."]
     for file in likely:
         try:
             notebook = read_notebook(file.read())
@@ -118,11 +153,9 @@ def _read_all(
             if ".ipynb" in file.path.name.lower():
                 unreadable.append(f"{file.path} can't be read: {str(error).rstrip('.')}.")
             continue
-        if reason := _why_not(notebook, exercise):
-            others.append(f"{file.path} {reason}.")
-        else:
-            choices.append(Choice(notebook, file.path, file.path in late, everything))
-    return choices, unreadable, others
+        choice = Choice(notebook, file.path, file.path in late, everything)
+        (rejected if _why_not(notebook, exercise) else choices).append(choice)
+    return choices, rejected, unreadable
 
 
 def _why_not(notebook: Notebook, exercise: Exercise) -> str:

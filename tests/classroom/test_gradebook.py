@@ -73,6 +73,7 @@ SAVES = {
         "Student,marks\n\n" + text.replace('\n"M', '\n,,,,,,,\n\n"M') + "\n\n"
     ).encode(),
     "total row": lambda text: (text + "Total,,,,,12.5,0,250\n").encode(),
+    "full-width brackets": lambda text: text.replace("(78)", "\uff0878\uff09").encode(),
     "capitals": lambda text: text.upper().rstrip().encode(),
 }
 
@@ -119,6 +120,23 @@ def test_a_number_alone_does_not_match_across_systems(fill):
     assert (filled.entered, filled.missing) == (0, ["Bo Ek (9)"])
 
 
+@pytest.mark.parametrize("roster", ["id,email\n9,b@x.org\n", "name,id\n王 芳,9\n"], ids=range(2))
+def test_nor_does_it_when_there_is_no_name_to_compare(fill, roster):
+    assert fill(roster, [grade("Li Wei", "9", "moodle")]).entered == 0
+
+
+@pytest.mark.parametrize(("name", "entered"), [("Rossi, Leo", 0), ("Nguy?n, Th?", 1)])
+def test_a_canvas_id_under_another_name_is_not_trusted_unless_excel_spoilt_it(fill, name, entered):
+    book = CANVAS.format("", "", "").replace("Rossi, Leo", name)
+    assert fill(book, [grade("nguyễnthị", "105", "canvas")]).entered == entered
+
+
+def test_moodles_worksheet_says_who_was_late(fill):
+    grades = [grade("Jane Doe", "7", "moodle", None), grade("Li Wei", "9", "moodle")]
+    fill(MOODLE.format("").replace("grading", "grading - 2 hours late", 1), grades)
+    assert [g.submission.late for g in grades] == [True, False]
+
+
 def test_a_roster_is_scaled_to_its_own_maximum(fill):
     filled = fill("student;mark;out of\nana;;20\n", [grade("ana", score=3)])
     assert filled.content == b"student;mark;out of\nana;7,5;20\n"
@@ -138,6 +156,7 @@ BLANK = CANVAS.format("", "", "")
     [
         (BLANK.replace("Essay", "Quiz 1"), r"--column. It has 'Quiz 1 \(77\)', 'Lab 1 \(78\)'"),
         (CANVAS.format("9", "", ""), "--column"),  # those marks may be for something else
+        ("Student,ID,Lab 2 (7)\nPoints Possible,,5\nBo Ek,9,\n", "--column"),
         (BLANK.replace("10.00", ""), "row 3: there are no points"),
         (BLANK.replace("10.00", '"1,000"'), "could be two numbers"),
         (BLANK.replace("    Points Possible,,,,,5.00,10.00,(read only)\n", ""), "no points"),
@@ -147,7 +166,7 @@ BLANK = CANVAS.format("", "", "")
         ("ana\nbo\n", "no header row"),
         (b"PK\x03\x04\x00\x00", "Save As"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_doubtful_file_is_refused_with_its_cause(fill, content, words):
     with pytest.raises(ValueError, match=words):

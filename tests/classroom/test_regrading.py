@@ -129,6 +129,11 @@ def test_a_score_typed_into_the_grades_becomes_an_override(out):
     assert [path.read_bytes() for path in out.glob("grades-edited-*")] == [edited]
 
 
+def test_a_score_beside_a_name_that_excel_spoilt_is_not_lost_in_silence(out):
+    (out / "grades.csv").write_bytes(b"student,score\nana,4\nbo,0\n??,3\n")
+    assert "has no row for cy" in memkit(*GRADE).stdout
+
+
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
@@ -137,6 +142,7 @@ def test_a_score_typed_into_the_grades_becomes_an_override(out):
         ("overrides.csv", "student,score\nbo,1\nBo,2\n", "row 3: bo has a second score"),
         ("overrides.csv", "student,score,note\nbo,2,5,\n", "row 2: is the score 2,5"),
         ("overrides.csv", "student,marks\nbo,1\n", "`student` and `score`"),
+        ("grades.csv", "student,score\nbo,1\nbo,2\n", "row 3: bo has a second row"),
         ("grading.json", '{"format": 2}', "Upgrade memkit"),
         ("grading.json", "{", "damaged"),
         ("grading.json", '{"format": 1, "exercise": "03", "seed": "a"}', "results of exercise 03"),

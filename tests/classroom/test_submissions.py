@@ -13,12 +13,24 @@ from memkit.classroom.students import Student, sort_by_student
 from memkit.classroom.submissions import examine
 from memkit.course.exercise import load_exercise
 from memkit.course.files import course_root
-from tests.classroom.samples import as_bytes, folder_of, memkit, plus, solved, untouched, zipped
+from tests.classroom.samples import (
+    as_bytes,
+    code,
+    folder_of,
+    memkit,
+    plus,
+    right_answers,
+    solved,
+    untouched,
+    zipped,
+)
 
 WORK = solved()
 OTHER_WORK = plus(WORK, "x = 1")
 CUT = as_bytes(WORK)[:700]
 LESSON = next((course_root() / "lessons").glob("01_*.ipynb")).read_bytes()
+SOLUTION = next((course_root() / "solutions").glob("01_*.ipynb")).read_bytes()
+ONE_ANSWER = right_answers()["diagnose"]
 
 
 @pytest.fixture(params=["folder", "zip", "zipped folder"])
@@ -53,6 +65,7 @@ def test_every_way_of_naming_a_student(sort):
         "doejane_101_9001_01_a_model.ipynb": "doejane_101",
         "doejane_102_9002_01_a_model-1.ipynb": "doejane_102",
         "müllerzoë_LATE_103_9003_my work.ipynb": "müllerzoë_103",
+        "_104_9005_x.ipynb": "104",
         "LATE_anon_aB3dE_9004_x.ipynb": "anon_aB3dE",
         "Jane Doe_201_assignsubmission_file_/x.ipynb": "Jane Doe_201",
         "Jane Doe_202_assignsubmission_file/x.ipynb": "Jane Doe_202",
@@ -63,11 +76,31 @@ def test_every_way_of_naming_a_student(sort):
     assert {label for label, s in found.items() if s.late} == {"müllerzoë_103", "anon_aB3dE"}
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["ex_3_12345_final"],
+        ["ex_3_12345_final", "ex_3_12346_final-1"],
+        ["cs_101_12345_final", "cs_101_12346_final"],
+        ["cs_101_12345_ana", "cs_101_12346_bo", "cs_101_12347_cy", "cs_101_12348_di"],
+        ["ana_2026_3_memory", "bo_2026_3_buffer"],
+    ],
+    ids=range(5),
+)
+def test_names_that_only_look_like_canvas_are_a_student_each(sort, names):
+    assert list(sort({f"{name}.ipynb": WORK for name in names})) == names
+
+
 def test_litter_is_nobody(sort):
     litter = ["__MACOSX/._ana.ipynb", ".DS_Store", "._ana.ipynb", "Thumbs.db", "roster.csv"]
     litter += [".ipynb_checkpoints/ana-checkpoint.ipynb", "bo/.ipynb_checkpoints/x.ipynb"]
     found = sort({"ana.ipynb": WORK, "bo/x.ipynb": WORK, **dict.fromkeys(litter, OTHER_WORK)})
     assert {label: s.problem for label, s in found.items()} == {"ana": "", "bo": ""}
+
+
+def test_a_notebook_that_was_set_aside_is_named(sort):
+    group, _ = sort({"b/bo.ipynb": WORK, "b/cy.ipynb": untouched(), "zed.ipynb": WORK}).values()
+    assert group.notes == ["Graded b/bo.ipynb, and set aside b/cy.ipynb."]
 
 
 def test_a_class_of_one(sort):
@@ -79,10 +112,21 @@ def test_a_class_of_one(sort):
     [
         ({"a_1_7_x.ipynb": WORK, "a_LATE_1_12_x-1.ipynb": OTHER_WORK}, "x-1.ipynb"),
         ({"a_1_7_x.ipynb": CUT, "a_1_8_x-2.ipynb": WORK}, "x-2.ipynb"),
+        ({"a_1_7_x.pdf": "%PDF", "a_1.ipynb": WORK}, "a_1.ipynb"),
         ({"a_1_7_x.ipynb": WORK, "a_1_8_x.pdf": "%PDF"}, "x.ipynb"),
         ({"a/x.ipynb": untouched(), "a/x-Copy1.ipynb": WORK}, "a/x-Copy1.ipynb"),
         ({"a/x.ipynb": WORK, "a/y.ipynb": WORK, "a/z.ipynb": untouched("07")}, "a/y.ipynb"),
         ({"a/x.ipynb": WORK, "a/lesson.ipynb": LESSON}, "a/x.ipynb"),
+        ({"a/exercises/x.ipynb": untouched(), "a/solutions/x.ipynb": WORK}, "a/solutions/x.ipynb"),
+        ({"a/requirements.txt": "click", "a/lessons/x.ipynb": WORK}, "a/lessons/x.ipynb"),
+        (
+            {
+                "a/x.ipynb": untouched(),
+                "a/solutions/x.ipynb": SOLUTION,
+                "a/lessons/x.ipynb": LESSON,
+            },
+            "a/x.ipynb",
+        ),
         ({"a_1_7_x.zip": zipped({"in.zip": zipped({"x.ipynb": WORK})})}, "x.zip/in.zip/x.ipynb"),
         (
             {
@@ -98,7 +142,7 @@ def test_a_class_of_one(sort):
             "a.zip/course/exercises/01.ipynb",
         ),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_the_notebook_that_counts(sort, files, chosen):
     submission, _ = sort({**files, "zed.ipynb": WORK}).values()
@@ -115,6 +159,7 @@ def nested(depth):
     [
         ({"a/x.ipynb": WORK, "a/y.ipynb": OTHER_WORK}, "Several notebooks"),
         ({"a.ipynb": WORK, "a (1).ipynb": OTHER_WORK}, "Several notebooks"),
+        ({"Ana.ipynb": WORK, "ana (1).ipynb": OTHER_WORK}, "Several notebooks"),
         ({"a_1_7_x.ipynb": WORK, "a_1_8_y.ipynb": OTHER_WORK}, "Several notebooks"),
         ({"a_1_7_x.ipynb": WORK, "a_1_8_x-1.ipynb": CUT}, "cut short"),
         ({"a.ipynb": LESSON}, "exercise 01"),
@@ -127,7 +172,7 @@ def nested(depth):
         ({"a.zip": zipped({"../x.ipynb": WORK})}, "leaves the folder"),
         ({"a.zip": nested(4)}, "nested more than 3"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_needs_a_person(sort, files, words):
     submission, neighbour = sort({**files, "zed.ipynb": WORK}).values()
@@ -139,8 +184,10 @@ def test_what_needs_a_person(sort, files, words):
     [
         {"a/x.ipynb": untouched(), "a/y.ipynb": CUT},
         {"a_1_7_part-1.ipynb": WORK, "a_1_8_part-2.ipynb": untouched()},
+        {"a/x.ipynb": untouched(), "a/Untitled.ipynb": {"cells": [code(ONE_ANSWER)]}},
+        {"a/x.ipynb": untouched(), "a/answers.py": ONE_ANSWER},
     ],
-    ids=["beside a damaged file", "after real work"],
+    ids=["beside a damaged file", "after real work", "beside a new notebook", "beside a script"],
 )
 def test_an_untouched_copy_is_in_doubt(sort, files):
     submission, _ = sort({**files, "zed.ipynb": WORK}).values()

@@ -12,6 +12,8 @@ def first_loss(summaries, fact):
             Flaw("not-yet-said", "never there", old="i and held[i - 1] and ", new=""),
             Flaw("counts-from-zero", "Count from 1", old="[i + 1 for", new="[i for"),
             Flaw("letter-case", "other capitals", old=".casefold()", new=""),
+            Flaw("letter-case", "other capitals", old="fact.casefold()", new="fact"),
+            Flaw("wraps-round", "second summary", old="if i and ", new="if "),
             Flaw("no-loss", "return `None`", old="else None", new="else -1"),
             Flaw("loss-missed", "mentioned again", old="not held[i]", new="not any(held[i:])"),
         ],
@@ -40,6 +42,12 @@ class LazySummary:
             ),
             Flaw("folded-twice", "folded in again", old="self.new = []", new="pass"),
             Flaw("last-turn-only", "Several may be", old="self.new)", new="self.new[-1:])"),
+            Flaw(
+                "other",
+                "may repeat",
+                old="self.new.append(turn)",
+                new="self.new += [] if turn in self.summary else [turn]",
+            ),
             Flaw("needless-call", "no turns", old="if self.new:", new="if True:"),
             Flaw(
                 "old-summary-unused",

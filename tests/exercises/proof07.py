@@ -30,6 +30,8 @@ def top_k(query, vectors, k):
             Flaw("dot-product", "by the lengths", old=" / hypot(*v)", new=""),
             Flaw("worst-first", "sort in reverse", old="-dot", new="dot"),
             Flaw("not-positions", "positions of the vectors", old="[i for", new="[vectors[i] for"),
+            Flaw("counts-from-one", "Count from 0", old="[i for", new="[i + 1 for"),
+            Flaw("other", "square root", old="hypot(*v)", new="dot(v, v)"),
             Flaw("not-cut", "more than `k`", old="pairs[:k]", new="pairs[::-1][-k:][::-1]"),
             Flaw("unsorted", "best match first", old="sorted(", new="list("),
             Flaw(
@@ -77,6 +79,7 @@ class BestMatch:
                 new="zip(map(self.embed, self.texts),",
             ),
             Flaw("other", "nothing should be", old="self.texts, self.vectors = [], []", new="pass"),
+            Flaw("one-list", "its own", old=", self.vectors = [], []", new=" = self.vectors = []"),
             Flaw("other", "most like the query", old="max(", new="min("),
         ],
     ),

@@ -12,6 +12,12 @@ def notes_for(text, notes):
 """,
         wrong=[
             Flaw("letter-case", "other capitals", old=", re.IGNORECASE", new=""),
+            Flaw(
+                "letter-case",
+                "lower case",
+                old="text, re.IGNORECASE",
+                new="text.title()",
+            ),
             Flaw("part-of-word", "whole words", old=r"\b", new=""),
             Flaw("punctuation", "leaves attached", old=r"\b{name}\b", new="(^| ){name}( |$)"),
             Flaw("keys-respelt", "spelt as it is", old="found[name]", new="found[name.lower()]"),

@@ -27,7 +27,7 @@ class _Summariser:
         self.trial.require(
             not isinstance(turns, str),
             "turn-not-in-list",
-            "The summariser takes a list of turns, even when there is only one: `[turn]`.",
+            "The summariser takes a list of turns, not a string. For one turn, write `[turn]`.",
         )
         self.calls += 1
         if self.calls != self.fails_on:
@@ -52,8 +52,10 @@ def _turns(trial: Trial, count: int) -> list[str]:
 )
 def check_first_loss(first_loss: Any, trial: Trial) -> None:
     shapes = [list(held) for size in range(6) for held in product([True, False], repeat=size)]
-    for spell, held in product([str.title, str.upper, str.lower], shapes):
-        fact = f"{trial.words(1).title()}kins"
+    spellings = [(str.lower, str.lower), (str.lower, str.upper), (str.title, str.lower)]
+    for (spell_fact, spell), held in product(spellings, shapes):
+        fact = spell_fact(f"{trial.words(1)}kins")
+        respelt = spell(fact) != fact
         summaries = [trial.words(1) + f" {spell(fact)}" * there for there in held]
         trial.example(f"first_loss({summaries}, {fact!r})")
         expected = next((i + 1 for i in range(1, len(held)) if held[i - 1] > held[i]), None)
@@ -62,8 +64,14 @@ def check_first_loss(first_loss: Any, trial: Trial) -> None:
             expected,
             Mistake(
                 "letter-case",
-                lambda got, spell=spell: spell is not str.title and got is None,
+                lambda got, respelt=respelt: respelt and got is None,
                 "The fact is there, but in other capitals. Compare both texts in lower case.",
+            ),
+            Mistake(
+                "wraps-round",
+                lambda got, held=held: got == 1 and not held[0] and held[-1],
+                "The first summary has none before it. Position `-1` is the last of the list, so "
+                "start comparing at the second summary.",
             ),
             Mistake(
                 "not-yet-said",
@@ -161,6 +169,14 @@ def check_lazy_summary(lazy_summary: Any, trial: Trial) -> None:
             )
         trial.then("lazy.turns")
         trial.expect(lazy.turns, turns, rule="`self.turns` must still hold every turn.")
+    trial.example("lazy = LazySummary(stand_in)")
+    lazy, summary = lazy_summary(_Summariser(trial)), ""
+    for turn in [trial.words(1)] * 2:
+        trial.then(f"lazy.save({turn!r})", "lazy.load()")
+        lazy.save(turn)
+        summary = _fold(summary, [turn])
+        rule = "A new turn may repeat an old one. Tell them apart by position, not by their text."
+        trial.expect(lazy.load(), summary, rule=rule)
 
 
 @exercise.task(

@@ -116,12 +116,18 @@ def check_top_k(top_k: Any, trial: Trial) -> None:
                 "Return the positions of the vectors, such as `[2, 0]`, and nothing else.",
             ),
             Mistake(
+                "counts-from-one",
+                [position + 1 for position in ranking[:k]],
+                "Each position is one too high. Count from 0, as a list does.",
+            ),
+            Mistake(
                 "not-cut",
                 ranking,
                 "You returned more than `k` positions. Beware that `[-0:]` is the whole list.",
             ),
             *_ranking_mistakes(top_k),
-            rule="Rank by cosine: the dot product, divided by the length of each vector.",
+            rule="Rank by cosine: the dot product, divided by the length of each vector. The "
+            "length of `a` is the square root of `dot(a, a)`.",
         )
 
 
@@ -223,6 +229,11 @@ def check_best_match(best_match: Any, trial: Trial) -> None:
         )
         trial.then("search.clear()", f"search.load({chat[0]!r})")
         search.clear()
+        trial.require(
+            getattr(search, "texts", []) is not getattr(search, "vectors", []),
+            "one-list",
+            "`texts` and `vectors` are now one list, as after `a = b = []`. Give each its own.",
+        )
         trial.expect(search.load(chat[0]), "", rule="After `clear()`, nothing should be found.")
 
 

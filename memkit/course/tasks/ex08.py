@@ -36,9 +36,10 @@ def check_notes_for(notes_for: Any, trial: Trial) -> None:
         (f"{trial.words(1)} {first.lower()}", [first], case),
         (f"{third.upper()} {trial.words(1)}", [third], case),
         (f"{_HIDDEN_IN[first]} {_HIDDEN_IN[second].title()}", [], part),
+        (f"{trial.words(1)} mckay", ["McKay"], case),
         (f"Is {first}'s {trial.words(1)} with {third}?", [first, third], mark),
     ]:
-        notes = {name: trial.words(1) for name in (first, second, third)}
+        notes = {name: trial.words(1) for name in (first, second, third, *names)}
         trial.example(f"notes_for({text!r}, {notes})")
         given = dict(notes)
         trial.expect(
@@ -110,8 +111,7 @@ def check_read_only_view(read_only_view: Any, trial: Trial) -> None:
     maya = _Customer(deepcopy(profile))
     view = read_only_view(maya)
 
-    def expect_unchanged(step: str, label: str, cause: str) -> None:
-        trial.then(step)
+    def expect_unchanged(label: str, cause: str) -> None:
         trial.require(
             maya.profile == profile,
             label,
@@ -120,21 +120,24 @@ def check_read_only_view(read_only_view: Any, trial: Trial) -> None:
             got=f"maya.profile is {maya.profile}",
         )
 
+    trial.then("view.clear()")
     view.clear()
     cause = "Clearing the view wiped the memory. A read-only `clear` should do nothing."
-    expect_unchanged("view.clear()", "clear-passed-on", cause)
+    expect_unchanged("clear-passed-on", cause)
+    trial.then("view.save_context({'input': 'Hi'}, {'response': 'Hello'})")
     view.save_context({"input": "Hi"}, {"response": "Hello"})
     cause = "Saving to the view changed the memory. A read-only `save_context` should do nothing."
-    expect_unchanged("view.save_context({'input': 'Hi'}, {'response': 'Hello'})", "saved", cause)
+    expect_unchanged("saved", cause)
     trial.then("loaded = view.load_memory_variables({})")
     loaded = view.load_memory_variables({})
     trial.expect(loaded, {"profile": profile}, rule="The view should load what the memory loads.")
+    trial.then("loaded['profile']['likes'].append('spam')")
     loaded["profile"]["likes"].append("spam")
     cause = (
         "Changing a loaded list changed the memory: they are the same list. Return a deep copy, "
         "because `dict(...)` and `.copy()` copy only the outer layer."
     )
-    expect_unchanged("loaded['profile']['likes'].append('spam')", "live-state", cause)
+    expect_unchanged("live-state", cause)
     maya.profile = {"likes": [trial.words()]}
     trial.then(f"maya.profile = {maya.profile}", "view.load_memory_variables({})")
     trial.expect(

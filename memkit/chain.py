@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from memkit.concurrency import call_async, iterate_in_thread
 from memkit.default_prompt import DefaultPrompt
 from memkit.fitting import build_prompt, check_fit
-from memkit.memory.base import AnyMemory
+from memkit.memory.base import AnyMemory, having
 from memkit.memory.buffers import ConversationBufferMemory
 from memkit.models.calling import Model, ask
 from memkit.prompts import Prompt
@@ -21,6 +21,7 @@ _ONE_CONVERSATION = (
     "A chain is one conversation. For several users, give each a chain whose memory has "
     "chat_memory=SQLChatMessageHistory(session_id)."
 )
+_TEMPLATE = having("input_variables", "format", advice="Use PromptTemplate.from_template(text).")
 
 
 class ConversationChain(Serializable):
@@ -35,7 +36,9 @@ class ConversationChain(Serializable):
 
     llm: Model = Field(exclude=True)
     memory: AnyMemory = Field(default_factory=ConversationBufferMemory)
-    prompt: Annotated[Prompt, NESTED] = Field(default=DefaultPrompt(messages=[]), repr=False)
+    prompt: Annotated[Prompt, _TEMPLATE, NESTED] = Field(
+        default=DefaultPrompt(messages=[]), repr=False
+    )
     input_key: str = "input"
     output_key: str = "response"
     verbose: bool = False
@@ -44,8 +47,9 @@ class ConversationChain(Serializable):
     @model_validator(mode="after")
     def _fit_prompt_to_memory(self) -> Self:
         if isinstance(self.prompt, DefaultPrompt):
-            variables = self.memory.memory_variables
-            self.__dict__["prompt"] = DefaultPrompt.for_memory(variables, self.input_key)
+            fitted = DefaultPrompt.for_memory(self.memory.memory_variables, self.input_key)
+            if fitted.messages[1:] != self.prompt.messages[1:]:  # else keep edited instructions
+                self.__dict__["prompt"] = fitted
         check_fit(self.prompt, self.memory, self.input_key, self.output_key)
         return self
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from memkit.default_prompt import DefaultPrompt
 from memkit.memory.base import Memory, members_of
+from memkit.memory.composition import ReadOnlySharedMemory
 from memkit.messages import Message, messages_from_dict
 from memkit.prompts import ChatPromptTemplate, Prompt
 from memkit.speakers import indent
@@ -58,8 +59,9 @@ def build_prompt(
     """
     if chat and type(prompt) is DefaultPrompt:
         return prompt.format_messages(**values), ()
-    human, ai = getattr(memory, "human_prefix", "Human"), getattr(memory, "ai_prefix", "AI")
-    speakers = [human, ai, *_labels(prompt, input_key)]
+    prefixes = _prefixes(memory) or ["Human", "AI"]
+    human, ai = prefixes[:2]
+    speakers = [*prefixes, *_labels(prompt, input_key)]
     is_text = not hasattr(prompt, "format_messages")
     parts = [] if is_text else getattr(prompt, "messages", [])
     places = [part.variable_name for part in parts if hasattr(part, "variable_name")]
@@ -81,6 +83,17 @@ def _for_place(prompt: Any, name: str, value: Any) -> Any:
     if isinstance(prompt, ChatPromptTemplate):
         return value
     return [(message.role, message.content) for message in as_messages(name, value)]
+
+
+def _prefixes(memory: Any) -> list[str]:
+    """What a memory, and any memories inside it, call the user and the model, in pairs."""
+    prefixes = []
+    for member in members_of(memory):
+        if isinstance(member, ReadOnlySharedMemory):
+            prefixes += _prefixes(member.memory)
+        elif hasattr(member, "human_prefix"):
+            prefixes += [member.human_prefix, getattr(member, "ai_prefix", "AI")]
+    return prefixes
 
 
 def _labels(prompt: Any, input_key: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from string import Formatter
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -11,7 +11,6 @@ from memkit.serializable import Serializable
 from memkit.transcript import as_messages, as_text, get_buffer_string
 
 
-@runtime_checkable
 class Prompt(Protocol):
     """Any template: ours, LangChain's or your own. A chat one also has `format_messages`."""
 
@@ -49,7 +48,7 @@ class PromptTemplate(Serializable):
 
     def format(self, **values: Any) -> str:
         """Fill the gaps. A list of messages is written out as a transcript."""
-        return _fill(self.template, self.partial_variables | values)
+        return _fill(self.template, _called(self.partial_variables) | values)
 
 
 class MessagesPlaceholder(Serializable):
@@ -122,7 +121,7 @@ class ChatPromptTemplate(Serializable):
 
     def format_messages(self, **values: Any) -> list[Message]:
         """Fill the gaps and return the messages."""
-        values = self.partial_variables | values
+        values = _called(self.partial_variables) | values
         messages: list[Message] = []
         for part in self.messages:
             if isinstance(part, tuple):
@@ -151,6 +150,11 @@ def variables_in(template: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _called(partials: dict[str, Any]) -> dict[str, Any]:
+    """A value given to `partial` may be a function, such as one that returns today's date."""
+    return {name: value() if callable(value) else value for name, value in partials.items()}
+
+
 def _fill(template: str, values: dict[str, Any]) -> str:
     try:
         return template.format_map({name: as_text(value) for name, value in values.items()})
@@ -164,6 +168,8 @@ def _missing(names: list[str], values: dict[str, Any]) -> KeyError:
 
 
 def _read_part(part: Any) -> Any:
+    if getattr(part, "n_messages", None):
+        raise ValueError("n_messages is not supported. Use ConversationBufferWindowMemory(k=...).")
     if hasattr(part, "variable_name"):
         return MessagesPlaceholder(part.variable_name, optional=part.optional)
     if isinstance(part, dict) and "variable_name" in part:
@@ -172,6 +178,11 @@ def _read_part(part: Any) -> Any:
         return part.type, part.content.replace("{", "{{").replace("}", "}}")
     if isinstance(part, str):
         part = ("human", part)
+    elif isinstance(part, dict) and set(part) == {"role", "content"}:
+        part = (part["role"], part["content"])
+    elif hasattr(part, "prompt") and not getattr(part.prompt, "partial_variables", True):
+        role = type(part).__name__.removesuffix("PromptTemplate")  # as in LangChain's classes
+        part = (getattr(part, "role", role), part.prompt.template)
     if not (isinstance(part, tuple | list) and len(part) == 2 and isinstance(part[1], str)):
         raise ValueError("each part is a (role, text) pair, a message or a MessagesPlaceholder.")
     if part[0] == "placeholder":

@@ -21,7 +21,11 @@ class Serializable(BaseModel):
     """
 
     model_config = ConfigDict(
-        extra="forbid", arbitrary_types_allowed=True, validate_assignment=True, defer_build=True
+        extra="forbid",
+        arbitrary_types_allowed=True,
+        validate_assignment=True,
+        serialize_by_alias=True,
+        defer_build=True,
     )
 
     def __init__(self, **settings: Any) -> None:
@@ -31,9 +35,11 @@ class Serializable(BaseModel):
             raise ValueError(_explain(type(self), error)) from None
 
     def __setattr__(self, name: str, value: Any) -> None:
+        before = dict(self.__dict__)
         try:
             super().__setattr__(name, value)
         except ValidationError as error:
+            self.__dict__.update(before)  # pydantic keeps a value that a model validator refused
             raise ValueError(_explain(type(self), error)) from None
 
     @model_validator(mode="before")
@@ -46,7 +52,13 @@ class Serializable(BaseModel):
     def to_json(self) -> str:
         """Return the state, and the settings that are not defaults, as text for `from_json`."""
         saved = {"format": FORMAT, "version": VERSION, "memkit_type": type(self).__name__}
-        state = self.model_dump(mode="json", exclude_defaults=True)
+        try:
+            state = self.model_dump(mode="json", exclude_defaults=True)
+        except ValueError as error:
+            raise ValueError(
+                f"This {type(self).__name__} holds something that JSON can't ({error}). "
+                "Declare such a field with Field(exclude=True), and pass it to from_json again."
+            ) from None
         return json.dumps({**saved, "state": state}, indent=1)
 
     @classmethod
@@ -61,9 +73,9 @@ class Serializable(BaseModel):
                 "This JSON was not written by to_json(). "
                 "For a list of messages, use messages_from_dict(json.loads(text))."
             )
-        if saved.get("version") != VERSION:
+        if saved.get("version") not in (VERSION, str(VERSION)):
             raise ValueError(
-                f"This JSON has format version {saved.get('version')}, and this memkit reads "
+                f"This JSON has format version {saved.get('version')!r}, and this memkit reads "
                 f"version {VERSION}. Upgrade memkit to open it."
             )
         found = cls if saved["memkit_type"] == cls.__name__ else _class_named(saved["memkit_type"])
@@ -96,7 +108,7 @@ def _explain(cls: type[BaseModel], error: ValidationError) -> str:
     for problem in error.errors():
         name = str(problem["loc"][0]) if problem["loc"] else ""
         if problem["type"] in ("extra_forbidden", "no_such_attribute"):
-            known = list(cls.model_fields)
+            known = [field.alias or key for key, field in cls.model_fields.items()]
             likely = get_close_matches(_MISTAKEN_FOR.get(name, name.lower()), known, n=1)
             advice = f"Did you mean {likely[0]}?" if likely else f"It has: {', '.join(known)}."
             problems.append(f"there is no setting called {name}. {advice}")
@@ -104,8 +116,10 @@ def _explain(cls: type[BaseModel], error: ValidationError) -> str:
             problems.append(f"pass {name}=..., which is required.")
         elif problem["type"] == "value_error":
             problems.append(f"{name}{': ' if name else ''}{problem['ctx']['error']}")
+        elif problem["msg"].startswith("Input "):
+            problems.append(f"{name} {problem['msg'].removeprefix('Input ')}.")
         else:
-            problems.append(f"{name}{problem['msg'].replace('Input', '', 1)}.")
+            problems.append(f"{name}: {problem['msg']}.")
     return "\n".join(f"{cls.__name__}: {problem}" for problem in dict.fromkeys(problems))
 
 

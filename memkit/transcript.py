@@ -1,7 +1,7 @@
 """A conversation as text, written so that nobody can forge a turn by typing one."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from memkit.messages import Message, SystemMessage, message_class, messages_from_dict
@@ -23,12 +23,13 @@ class Transcript(str):
 
 
 def get_buffer_string(
-    messages: Sequence[Message], human_prefix: str = "Human", ai_prefix: str = "AI"
+    messages: Iterable[Message], human_prefix: str = "Human", ai_prefix: str = "AI"
 ) -> Transcript:
     """Write messages as lines of `Speaker: text`.
 
     A line inside a message that looks like a new speaker is indented, so it stays inside.
     """
+    messages = tuple(messages)
     try:
         return Transcript(write_lines(messages, human_prefix, ai_prefix), messages)
     except AttributeError:  # these are dicts or LangChain's messages
@@ -65,10 +66,15 @@ def as_messages(name: str, value: Any) -> list[Message]:
         if turns and not before.strip():  # a dialogue that someone else's memory wrote as text
             pairs = zip(turns[::2], turns[1::2], strict=True)
             return [message_class(speaker)(content) for speaker, content in pairs]
-    if isinstance(value, dict):
-        value = "\n".join(f"{key}: {item}" for key, item in value.items() if item != "")
-    text = str(as_text(value))
+    text = as_note(value)
     return [SystemMessage(f"{name}:\n{text}")] if text else []
+
+
+def as_note(value: Any) -> str:
+    """Write any memory variable as text. A dict gets a line for each value that isn't empty."""
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {item}" for key, item in value.items() if item != "")
+    return str(as_text(value))
 
 
 def _is_message(value: Any) -> bool:

@@ -16,6 +16,10 @@ class Question:
     answers: tuple[str, ...] = ()
     kind: str = "other"
 
+    def __post_init__(self) -> None:
+        if isinstance(self.evidence, str) or isinstance(self.answers, str):
+            raise TypeError("evidence and answers are lists. Put a single text in brackets.")
+
 
 @dataclass
 class Conversation:

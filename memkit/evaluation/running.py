@@ -17,7 +17,7 @@ from memkit.memory.composition import SimpleMemory
 from memkit.memory.writing import clip
 from memkit.models.calling import count_tokens
 from memkit.models.scripted import ScriptedModel
-from memkit.transcript import as_text
+from memkit.transcript import as_note
 
 Row = dict[str, Any]
 Strategy = Callable[[int, Any], Memory]
@@ -115,7 +115,7 @@ class _Trial:
         memory = self.strategy(self.budget, self.counted)
         if not hasattr(memory, "save_context"):
             raise ValueError(f"A strategy must return a new memory, not {memory!r}.")
-        if len(getattr(memory, "chat_memory", ())):
+        if getattr(getattr(memory, "chat_memory", None), "messages", None):
             raise ValueError("A strategy must return an empty memory, with a history of its own.")
         for said, reply in self.conversation.turns:
             memory.save_context({"input": said}, {"response": reply})
@@ -132,7 +132,7 @@ class _Trial:
 
     def _ask(self, memory: Memory, question: Question, answer: bool) -> Row:
         loaded, calls, ms = self._metered(memory.load_memory_variables, {"input": question.text})
-        whole = "\n".join(filter(None, map(_as_text, loaded.values())))
+        whole = "\n".join(filter(None, map(as_note, loaded.values())))
         text = clip(self.llm, whole, self.budget)
         shown = SimpleMemory(memories=loaded if text == whole else {"history": text})
         chain = ConversationChain(llm=self.llm, memory=shown)
@@ -157,9 +157,3 @@ class _Trial:
         calls, start = self.counted.calls, perf_counter()
         result = function(argument)
         return result, self.counted.calls - calls, 1000 * (perf_counter() - start)
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, dict):
-        return "\n".join(f"{key}: {item}" for key, item in value.items() if item != "")
-    return str(as_text(value))

@@ -25,6 +25,8 @@ def evidence_recall(loaded: str, evidence: Sequence[str]) -> float | None:
 
     A message counts only if all of it is there. Differences in spacing don't matter.
     """
+    if isinstance(evidence, str):  # it would be read letter by letter
+        raise TypeError("evidence is a list of messages. Put a single one in brackets.")
     text = squeeze(loaded)
     return sum(squeeze(line) in text for line in evidence) / len(evidence) if evidence else None
 
@@ -52,6 +54,5 @@ def interval(scores: Sequence[float]) -> tuple[float, float]:
     centre = mean + _Z**2 / (2 * count)
     spread = _Z * math.sqrt(mean * (1 - mean) / count + _Z**2 / (4 * count**2))
     scale = 1 + _Z**2 / count
-    return max(0, min(mean, (centre - spread) / scale)), min(
-        1, max(mean, (centre + spread) / scale)
-    )
+    low, high = (centre - spread) / scale, (centre + spread) / scale
+    return max(0, min(mean, low)), min(1, max(mean, high))  # rounding can push an end too far

@@ -59,6 +59,10 @@ class BaseChatMessageHistory(ABC):
         """A copy of all the messages, oldest first."""
         return self.read()
 
+    @messages.setter
+    def messages(self, messages: object) -> None:
+        raise AttributeError("A history only grows. Call clear(), then add_messages(messages).")
+
     def add_message(self, message: Message) -> None:
         """Append one message."""
         self.add_messages([message])

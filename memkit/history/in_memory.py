@@ -1,11 +1,12 @@
 """Histories that last as long as the program does."""
 
+import sys
 from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any
 
 from memkit.history.base import BaseChatMessageHistory
-from memkit.messages import Message, messages_from_dict
+from memkit.messages import Message, messages_from_dict, messages_to_dict
 
 
 class ChatMessageHistory(BaseChatMessageHistory):
@@ -69,18 +70,48 @@ class AdaptedHistory(ChatMessageHistory):
     def __init__(self, store: Any) -> None:
         super().__init__()
         self.store = store
+        self._length = 0
+
+    def _stored(self) -> Any:
+        """The store's messages. If it was cleared behind our back, the notes must go too."""
+        with self.lock:
+            messages = self.store.messages
+            if len(messages) < self._length:
+                super().clear()
+            self._length = len(messages)
+            return messages
 
     def __len__(self) -> int:
-        return len(self.store.messages)
+        return len(self._stored())
 
     def read(self, start: int = 0, stop: int | None = None) -> list[Message]:
-        return messages_from_dict(self.store.messages[start:stop])
+        return messages_from_dict(self._stored()[start:stop])
 
     def add_messages(self, messages: Iterable[Message]) -> None:
+        messages = messages_from_dict(messages)
+        langchain = sys.modules.get("langchain_core.chat_history")  # None unless it is in use
+        if langchain and isinstance(self.store, langchain.BaseChatMessageHistory):
+            to_theirs = sys.modules["langchain_core.messages"].messages_from_dict
+            messages = to_theirs(messages_to_dict(messages))
         with self.lock:
-            self.store.add_messages(messages_from_dict(messages))
+            before = len(self)
+            self.store.add_messages(messages)
+            self._length = before + len(messages)
 
     def clear(self) -> None:
         with self.lock:
             self.store.clear()
             super().clear()
+            self._length = 0
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        self._stored()
+        return super().notes
+
+    def get_note(self, key: str) -> Any:
+        return self.notes.get(key)
+
+    def __eq__(self, other: object) -> bool:
+        """Two memories that were given one store share one history."""
+        return isinstance(other, AdaptedHistory) and other.store is self.store

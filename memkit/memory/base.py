@@ -60,14 +60,15 @@ class Memory(Protocol):
     def clear(self) -> None: ...
 
 
-def having(*members: str) -> PlainValidator:
+def having(*members: str, advice: str = "") -> PlainValidator:
     """Check a field by what its value can do, so that a class of your own is welcome."""
 
     def check(value: Any) -> Any:
         if isinstance(value, type):
             raise ValueError(f"{value.__name__} is a class. Pass an instance: {value.__name__}().")
         if missing := [name for name in members if not hasattr(value, name)]:
-            raise ValueError(f"this {type(value).__name__} has no {', '.join(missing)}.")
+            problem = f"this {type(value).__name__} has no {', '.join(missing)}."
+            raise ValueError(f"{problem} {advice}".strip())
         return value
 
     return PlainValidator(check)
@@ -103,5 +104,6 @@ def pick(values: dict[str, Any], setting: str, key: str | None, ignore: Iterable
         raise ValueError(f"The memory has {setting}={key!r}, but was given {list(values)}.")
     text = values[key]
     if not isinstance(text, str):
-        raise ValueError(f"{key!r} must be text, not {type(text).__name__}. Use str().")
+        advice = "Pass its .content." if hasattr(text, "content") else "Use str()."
+        raise ValueError(f"{key!r} must be text, not {type(text).__name__}. {advice}")
     return text

@@ -38,13 +38,10 @@ class ConversationEntityMemory(BaseChatMemory):
     entity_summarization_prompt: Annotated[
         Any, prompt_with("entity", optional=("summary", "history", "input")), NESTED
     ] = ENTITY_SUMMARY_PROMPT
-    own_store: Annotated[Any, NESTED] = Field(default=None, repr=False)
+    own_store: Annotated[Annotated[Any, having("get", "set", "clear")] | None, NESTED] = Field(
+        default=None, alias="entity_store", repr=False
+    )
     _found: tuple[tuple[str, str], list[str]] | None = None  # the last search, and its names
-
-    def __init__(self, *, entity_store: Any = None, **settings: Any) -> None:
-        if entity_store is not None:
-            settings["own_store"] = having("get", "set", "clear").func(entity_store)  # type: ignore[call-arg]
-        super().__init__(**settings)
 
     @property
     def entity_store(self) -> Any:

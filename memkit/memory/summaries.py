@@ -81,8 +81,15 @@ class _SummarisingMemory(BaseChatMemory):
             yield batch
 
     def _stored(self) -> tuple[str, int]:
-        note = self.chat_memory.get_note(self._NOTE)
-        return (note["text"], note["folded"]) if note else ("", 0)
+        match self.chat_memory.get_note(self._NOTE):
+            case None:
+                return "", 0
+            case {"text": str(text), "folded": int(folded)} if folded >= 0:
+                return text, folded
+        raise ValueError(
+            f"The stored summary is damaged. Call chat_memory.set_note({self._NOTE!r}, None), "
+            "and the next save will write it again."
+        )
 
     def _view(self, limit: int) -> tuple[str, list[Message]]:
         """The summary, and the newest turns that are not in it and fit in `limit` tokens."""

@@ -26,7 +26,9 @@ class VectorStoreRetrieverMemory(BaseMemory):
     With `delete_on_clear=True` it deletes what this memory saved, listed in `document_ids`.
     """
 
-    retriever: Annotated[Any, having("invoke", "add_documents")] = Field(exclude=True)
+    retriever: Annotated[
+        Any, having("invoke", "add_documents", advice="Pass store.as_retriever().")
+    ] = Field(exclude=True)
     memory_key: str = "history"
     input_key: str | None = None
     return_docs: bool = False

@@ -63,6 +63,13 @@ class InMemoryVectorStore:
         store.add_texts(texts, metadatas, ids=ids)
         return store
 
+    @classmethod
+    def from_documents(cls, documents: Iterable[Document], embedding: Embeddings) -> Self:
+        """Make a store that holds these documents."""
+        store = cls(embedding)
+        store.add_documents(documents)
+        return store
+
     @property
     def documents(self) -> list[Document]:
         """Every document, oldest first."""

@@ -10,7 +10,7 @@ from memkit.memory.base import having, pick
 from memkit.memory.chat import BaseChatMemory, Count
 from memkit.memory.entity_store import EntityStore
 from memkit.memory.prompts import ENTITY_EXTRACTION_PROMPT, ENTITY_SUMMARY_PROMPT
-from memkit.memory.writing import MOST_TOKENS_READ, clip, or_warn, prompt_with, write
+from memkit.memory.writing import MOST_TOKENS_READ, clip, keep_newest, or_warn, prompt_with, write
 from memkit.messages import Message
 from memkit.models.calling import Model
 from memkit.serializable import NESTED
@@ -24,14 +24,14 @@ class ConversationEntityMemory(BaseChatMemory):
     """Shows the last `k` turns as "history", and notes on the names in the input as "entities".
 
     Each turn costs one call to `llm` to find names, and one more for each name to rewrite its
-    note, which is cut at `max_summary_tokens`. The notes are in `entity_store`. They are stored
+    note, of at most `max_summary_tokens`. The notes are in `entity_store`. They are stored
     with the history, unless you pass an `entity_store=` with `get`, `set` and `clear`.
     """
 
     llm: Model = Field(exclude=True)
     k: Count = 3
     chat_history_key: str = "history"
-    max_summary_tokens: Count = 256
+    max_summary_tokens: Count = 200
     entity_extraction_prompt: Annotated[
         Any, prompt_with("input", optional=("history",)), NESTED
     ] = ENTITY_EXTRACTION_PROMPT
@@ -109,7 +109,7 @@ class ConversationEntityMemory(BaseChatMemory):
             values = {"entity": name, "summary": old, **self._shown(said, window)}
             note = write(self.llm, self.entity_summarization_prompt, **values)
             if note:  # an empty reply must not erase what was known
-                notes[name] = clip(self.llm, note, self.max_summary_tokens)
+                notes[name] = keep_newest(self.llm, note, self.max_summary_tokens)
         return notes
 
     def _find_names(self, said: str, recent: list[Message]) -> list[str]:

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 from memkit.history.base import BaseChatMessageHistory
 from memkit.memory.chat import BaseChatMemory, Count
 from memkit.memory.prompts import SUMMARY_PROMPT
-from memkit.memory.writing import MOST_TOKENS_READ, clip, or_warn, prompt_with, write
+from memkit.memory.writing import MOST_TOKENS_READ, clip, keep_newest, or_warn, prompt_with, write
 from memkit.messages import Message, SystemMessage, message_class
 from memkit.models.calling import Model, count_tokens
 from memkit.serializable import NESTED
@@ -24,7 +24,7 @@ from memkit.transcript import Transcript
 class _SummarisingMemory(BaseChatMemory):
     llm: Model = Field(exclude=True)
     prompt: Annotated[Any, prompt_with("summary", "new_lines"), NESTED] = SUMMARY_PROMPT
-    max_summary_tokens: Count = 256
+    max_summary_tokens: Count = 200  # less than LocalModel's longest reply, so it can overflow
     memory_key: str = "history"
     summary_message_cls: Annotated[
         type[Message],
@@ -41,7 +41,7 @@ class _SummarisingMemory(BaseChatMemory):
         """Ask the model to fold messages into a summary, and return it. Nothing is stored."""
         new_lines = clip(self.llm, self._text(messages), MOST_TOKENS_READ)
         summary = write(self.llm, self.prompt, summary=existing_summary, new_lines=new_lines)
-        return clip(self.llm, summary, self.max_summary_tokens)
+        return keep_newest(self.llm, summary, self.max_summary_tokens)
 
     @abstractmethod
     def _fold_up_to(self, folded: int) -> int:
@@ -95,14 +95,14 @@ class _SummarisingMemory(BaseChatMemory):
         """The summary, and the newest turns that are not in it and fit in `limit` tokens."""
         summary, folded = self._stored()
         recent = self._turns_within(limit, self.llm, start=folded)
-        return clip(self.llm, summary, self.max_summary_tokens), recent
+        return keep_newest(self.llm, summary, self.max_summary_tokens), recent
 
 
 class ConversationSummaryMemory(_SummarisingMemory):
     """Shows a summary of the whole conversation, which `llm` rewrites after every turn.
 
-    The summary is cut at `max_summary_tokens`. A custom `prompt` has the gaps {summary} and
-    {new_lines}. Pass `buffer=` to start from a summary that covers what is in `chat_memory`.
+    Past `max_summary_tokens`, its first sentences are dropped. A custom `prompt` has the gaps
+    {summary} and {new_lines}. `buffer=` gives a summary that covers what is in `chat_memory`.
     """
 
     _NOTE: ClassVar[str] = "summary"

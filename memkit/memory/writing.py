@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -45,6 +45,18 @@ def clip(llm: Any, text: str, limit: int) -> str:
     ends = [word.end() for word in re.finditer(r"\S{1,40}", text)]  # some scripts have no spaces
     fitting = bisect_right(ends, limit, key=lambda end: count_tokens(llm, text[:end]))
     return text[: ends[fitting - 1]] if fitting else ""
+
+
+def keep_newest(llm: Any, note: str, limit: int) -> str:
+    """Fit a note in `limit` tokens by dropping its first sentences, which are the oldest.
+
+    If the end were cut instead, a full note would never gain another fact.
+    """
+    if count_tokens(llm, note) <= limit:
+        return note
+    starts = [0, *(gap.end() for gap in re.finditer(r"(?:\n|(?<=[.!?]) )\s*(?=\S)", note))]
+    first = bisect_left(starts, True, key=lambda start: count_tokens(llm, note[start:]) <= limit)
+    return clip(llm, note[starts[min(first, len(starts) - 1)] :], limit)
 
 
 @contextmanager

@@ -133,6 +133,13 @@ def test_a_long_backlog_is_summarised_in_pieces_that_a_model_can_read():
     assert max(len(prompt.split()) for prompt in llm.prompts) < 3500
 
 
+def test_a_full_summary_makes_room_for_new_facts():
+    llm = m.ScriptedModel(lambda prompt: " ".join(f"Has {fact}." for fact in facts(prompt)))
+    memory = m.ConversationSummaryMemory(llm=llm, max_summary_tokens=5)
+    use.turns(memory, range(6))
+    assert memory.buffer == "Has fact4. Has fact5."
+
+
 def test_an_empty_summary_does_not_erase_the_old_one():
     memory = m.ConversationSummaryMemory(llm=m.ScriptedModel(["first", " "]))
     use.turns(memory, [1])

@@ -181,7 +181,7 @@ def test_a_summary_has_a_limit(kind, open_history, use):
     memory = KINDS[kind](open_history(), m.ScriptedModel(lambda p: "Sam\n" + "word " * 500))
     memory.max_summary_tokens = 10
     use.turns(memory, range(4))
-    assert str(use.load(memory)).count("word") == 9
+    assert str(use.load(memory)).count("word") == 10
 
 
 @with_history  # a vector memory writes any value into its document, as LangChain's does
@@ -271,7 +271,8 @@ def test_a_copy_goes_its_own_way(kind, llm, duplicate):
 @every_memory
 def test_typos_are_refused_by_name(kind, llm):
     memory = KINDS[kind](m.ChatMessageHistory(), llm)
-    for name in type(memory).model_fields:
+    for field_name, field in type(memory).model_fields.items():
+        name = field.alias or field_name
         with pytest.raises(ValueError, match=f"Did you mean {name}"):
             KINDS[kind](m.ChatMessageHistory(), llm, **{name.upper(): 1})
         with pytest.raises(ValueError, match=f"Did you mean {name}"):

@@ -1,5 +1,6 @@
 """Spend a token budget on the best messages of a conversation."""
 
+import re
 from array import array
 from bisect import bisect, insort
 from collections.abc import Iterable, Sequence
@@ -9,7 +10,7 @@ import numpy as np
 from memkit.messages import Message
 from memkit.retrieval.vectors import Floats, VectorIndex, best_first
 
-_ALIKE = 0.9  # two messages with this cosine similarity say nearly the same thing
+_ALIKE = 0.8  # two messages with this cosine similarity say nearly the same thing
 _SHARE_FOR_REPEATS = 0.25
 _COMPARED = 100  # a message is compared with this many of the best, to see if it repeats one
 _CANDIDATES = 1000  # at least this many of the best messages are considered
@@ -46,7 +47,7 @@ class Ledger:
                 for position in turn:
                     basket.add_message(position)
                 break
-        said = _Said(vectors)
+        said = _Said(self.messages, vectors)
         for position in basket.taken:
             said.add(position)
         allowance, waiting = _SHARE_FOR_REPEATS * limit, []
@@ -79,19 +80,26 @@ class Ledger:
 
 
 class _Said:
-    """The vectors of the best messages chosen, to tell whether another says the same."""
+    """The best messages chosen, to tell if another says the same: by meaning, or else by words."""
 
-    def __init__(self, vectors: Floats | None) -> None:
-        self._vectors, self._best = vectors, VectorIndex()
+    def __init__(self, messages: list[Message], vectors: Floats | None) -> None:
+        self._messages, self._vectors, self._best = messages, vectors, VectorIndex()
+        self._wordings: set[frozenset[str]] = set()
 
     def add(self, position: int) -> None:
-        if self._vectors is not None and len(self._best.rows) < _COMPARED:
+        if self._vectors is None:
+            self._wordings.add(self._wording(position))
+        elif len(self._best.rows) < _COMPARED:
             self._best.add(self._vectors[position : position + 1])
 
     def repeats(self, position: int) -> bool:
         if self._vectors is None:
-            return False
+            return self._wording(position) in self._wordings
         return bool(np.count_nonzero(self._best.scores(self._vectors[position]) >= _ALIKE))
+
+    def _wording(self, position: int) -> frozenset[str]:
+        """A message's words, whatever their order, case, numbers and punctuation."""
+        return frozenset(re.findall(r"[^\W\d]\w*", self._messages[position].content.lower()))
 
 
 class _Basket:

@@ -79,6 +79,21 @@ def test_repeats_do_not_crowd_out_the_rest(copies, ending):
     assert "4417" in load(memory, asked)
 
 
+@pytest.mark.model
+@pytest.mark.parametrize("make_embeddings", [LocalEmbeddings, lambda: None])
+def test_rewordings_do_not_crowd_out_the_rest(make_embeddings):
+    ways = [
+        "What is my locker code? Attempt {n}.",
+        "Remind me of my locker code, try {n}.",
+        "Number {n}: I forgot the code for my locker again.",
+        "Tell me the locker code please ({n}).",
+    ]
+    asked = [(ways[n % 4].format(n=n), "I see.") for n in range(60)]
+    turns = [("At the gym I use 4417 to open it.", "Noted."), *asked]
+    memory = filled(turns, embeddings=make_embeddings(), max_token_limit=200)
+    assert "4417" in load(memory, "What is my locker code?")
+
+
 TEXTS = st.lists(st.sampled_from(["cat", "dog", "the", "7", "\nAI:", "猫", "\0", "\ud800", '"*']))
 COUNTERS = [len, lambda text: len(text.split()), lambda text: 3 + len(text) ** 2 // 50]
 

@@ -13,6 +13,7 @@ import tempfile
 import time
 import warnings
 import zlib
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -147,16 +148,31 @@ def measure(name):
         "Import chain and buffer memory": statistics.median(
             float(python("-c", timed)) for _ in range(5)
         ),
-        "A turn, window memory": side.turn("ConversationBufferWindowMemory", 10, 500),
-        "A turn, buffer of 1,000 turns": side.turn("ConversationBufferMemory", 1000, 10),
-        "A turn, token buffer of 2,000 tokens": side.turn(
-            "ConversationTokenBufferMemory", 70, 100, llm=side.llm
-        ),
         "First trim of 1,000 stored turns": side.first_trim(),
         "Vector recall among 50,000 turns": side.recall(),
         "calls": side.calls(),
         "peak": peak_megabytes(),
     }
+
+
+def turn_times():
+    """The libraries take it in turns, so that a change in the machine's speed meets both."""
+    sides = [Side(name) for name in reversed(IMPORTS)]
+    warnings.simplefilter("ignore")
+    for what, kind, turns, repeats in [
+        ("A turn, window memory", "ConversationBufferWindowMemory", 10, 100),
+        ("A turn, buffer of 1,000 turns", "ConversationBufferMemory", 1000, 3),
+        ("A turn, token buffer of 2,000 tokens", "ConversationTokenBufferMemory", 70, 30),
+    ]:
+        chains = [
+            side.chain(kind, turns, **({"llm": side.llm} if "Token" in kind else {}))
+            for side in sides
+        ]
+        rounds = [
+            [cpu_time(partial(chain.invoke, SAID), repeats, rounds=1) for chain in chains]
+            for _ in range(15)
+        ]
+        yield what, *map(statistics.median, zip(*rounds, strict=True))
 
 
 def sql_turn(kind, turns, **settings):
@@ -173,9 +189,8 @@ def main():
     peaks = f"{theirs.pop('peak'):,.0f} MB | {ours.pop('peak'):,.0f} MB"
     calls = f"{theirs.pop('calls')} | {ours.pop('calls')}"
     print("| What | LangChain | memkit | Faster |\n|---|---|---|---|")
-    for what, time_taken in ours.items():
-        times = f"{theirs[what] * 1000:,.3f} ms | {time_taken * 1000:,.3f} ms"
-        print(f"| {what} | {times} | {theirs[what] / time_taken:,.1f}x |")
+    for what, slow, fast in [*turn_times(), *((what, theirs[what], ours[what]) for what in ours)]:
+        print(f"| {what} | {slow * 1000:,.3f} ms | {fast * 1000:,.3f} ms | {slow / fast:,.1f}x |")
     print(f"| Peak memory of the process | {peaks} | |")
     print(f"| Python calls in one `invoke` | {calls} | |")
     print("\n| A turn on SQLite | 100 stored turns | 100,000 |\n|---|---|---|")
@@ -188,7 +203,7 @@ def main():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:  # each library is measured in a process of its own
+    if sys.argv[1:]:  # imports and peak memory need a process for each library
         print(json.dumps(measure(sys.argv[1])))
     else:
         main()

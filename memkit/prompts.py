@@ -20,8 +20,7 @@ from memkit.recalled import RecalledList, RecalledText
 from memkit.serializable import Serializable
 
 INSTRUCTIONS = (
-    "You are a helpful assistant getting to know the user. "
-    "Use the conversation so far to answer the user's questions. Answer briefly."
+    "You are a helpful assistant. Use the conversation so far to answer the user's questions."
 )
 
 

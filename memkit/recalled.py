@@ -10,6 +10,8 @@ from typing import Any
 
 from memkit.messages import Message, Transcript
 
+HEADING = "Earlier I said:"  # stands above the quoted lines
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -40,3 +42,9 @@ def with_layout(value: Transcript | list[Any], layout: Layout) -> RecalledText |
     marked = RecalledList(value) if isinstance(value, list) else RecalledText(value, value.messages)
     marked.layout = layout
     return marked
+
+
+def quoted_lines(message: str) -> list[str]:
+    """Return the lines that the default prompt quoted at the start of a message, if any."""
+    lines = message.splitlines() if message.startswith(HEADING) else []
+    return [line.removeprefix("- ") for line in lines if line.startswith("- ")]

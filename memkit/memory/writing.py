@@ -12,6 +12,7 @@ from pydantic import PlainValidator
 from memkit.interop.models import as_model
 from memkit.interop.templates import Template
 from memkit.memory.sentences import SENTENCE_GAP
+from memkit.messages import AIMessage
 
 MOST_TOKENS_READ = 3000
 """The most conversation sent in one call. It leaves room in a small model's context."""
@@ -32,7 +33,10 @@ def prompt_with(*required: str, optional: tuple[str, ...] = ()) -> PlainValidato
 
 def write(llm: Any, prompt: Any, **values: str) -> str:
     """Fill a prompt and return the model's reply."""
-    return as_model(llm).invoke(Template(prompt).fill(values)).strip()
+    filled = Template(prompt).fill(values)
+    if is_small(llm) and isinstance(filled, list) and filled[-1].type != "ai":
+        filled = [*filled, AIMessage("")]  # a reply that is begun for it may echo the examples
+    return as_model(llm).invoke(filled).strip()
 
 
 def is_small(llm: Any) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, ToolMessage
 from memkit.models.base import LanguageModel, Usage, read_prompt, tidy_chat
+from memkit.models.echoes import Echoes, earlier_messages
 from memkit.models.errors import SHORTEN_THE_PROMPT, PromptTooLongError
 from memkit.models.files import CHAT_SIZES, MODELS, fetch
 from memkit.models.neural_network import Floats, Network
@@ -32,13 +33,21 @@ class LocalModel(LanguageModel):
         size: "360m"; "135m", which is quicker and often wrong; or "1.7b", which is right more
             often, several times slower, a 3.4 GB download, and needs about 4 GB of memory.
         max_new_tokens: The longest reply, in tokens.
-        temperature: At 0 the model always picks the likeliest token. Higher adds chance.
+        temperature: At 0 the model picks the likeliest token. Higher adds chance.
+        avoid_echoes: Make it less likely that a reply opens as earlier messages of the chat did.
+            Without this, a small model soon gives one reply to everything. Turn it off where
+            replies should repeat, as when the earlier ones are examples of labels to choose from.
     """
 
     is_small = True  # so memories ask it for one short note at a time
 
     def __init__(
-        self, size: str = "360m", *, max_new_tokens: int = 256, temperature: float = 0
+        self,
+        size: str = "360m",
+        *,
+        max_new_tokens: int = 256,
+        temperature: float = 0,
+        avoid_echoes: bool = True,
     ) -> None:
         if size not in CHAT_SIZES:
             raise ValueError(f"There is no local model {size!r}. Choose '360m', '135m' or '1.7b'.")
@@ -46,12 +55,14 @@ class LocalModel(LanguageModel):
         self.name = MODELS[size].title
         self.max_new_tokens = check_count("max_new_tokens", max_new_tokens)
         self.temperature = check_temperature(temperature)
+        self.avoid_echoes = avoid_echoes
         self._folder = fetch(size, progress=True)
         self.context_size: int = shared(read_config, self._folder)["max_position_embeddings"]
 
     def __repr__(self) -> str:
         chance = f", temperature={self.temperature}" if self.temperature else ""
-        return f"LocalModel({self.size!r}, max_new_tokens={self.max_new_tokens}{chance})"
+        plain = "" if self.avoid_echoes else ", avoid_echoes=False"
+        return f"LocalModel({self.size!r}, max_new_tokens={self.max_new_tokens}{chance}{plain})"
 
     def render(self, prompt: str | list[Message]) -> str:
         """Return the exact text that the model reads, with the markers between messages."""
@@ -92,26 +103,32 @@ class LocalModel(LanguageModel):
             )
         usage.prompt_tokens, usage.reply_tokens = len(tokens), 0
         decode = self._tokenizer.decode_stream()
+        earlier = earlier_messages(prompt) if self.avoid_echoes else []
+        echoes = Echoes(earlier, self._tokenizer.encode)
         begun = False
-        for count, token in enumerate(self._predict(tokens, usage), start=1):
+        for count, token in enumerate(self._predict(tokens, echoes, usage), start=1):
             usage.reply_tokens = count
             text = decode(token) or ""  # an emoji can take several tokens
             if piece := text if begun else text.lstrip():
                 begun = True
                 yield piece
 
-    def _predict(self, tokens: list[int], usage: Usage) -> Generator[int, None, None]:
+    def _predict(
+        self, tokens: list[int], echoes: Echoes, usage: Usage
+    ) -> Generator[int, None, None]:
         """Choose a next token, read it, and go round again: that is all that writing is."""
         network = shared(Network, self._folder)
         endings = {self._tokenizer.control[marker] for marker in (START, END, END_OF_TEXT)}
         with network.cache_for(tokens) as cache:
             usage.cached_tokens = len(cache.tokens)
             unread = tokens[len(cache.tokens) :]
+            written: list[int] = []
             for _ in range(min(self.max_new_tokens, self.context_size - len(tokens))):
-                token = self._choose(network.read(cache, unread))
+                token = self._choose(echoes.discourage(network.read(cache, unread), written))
                 if token in endings:
                     return
                 yield token
+                written.append(token)
                 unread = [token]
 
     def _choose(self, scores: Floats) -> int:

@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from memkit import LocalModel
+from memkit.models import echoes
 from memkit.models.files import MODELS
 
 FOLDER = Path(__file__).parent / "replies"
@@ -25,6 +26,8 @@ def recorded_replies(lesson):
 
     def generate(self, prompt, usage, *more):
         settings = MODELS[self.size].revision, self.max_new_tokens, self.temperature
+        if self.avoid_echoes and (earlier := echoes.earlier_messages(prompt)):
+            settings += earlier, echoes.OPENING, echoes.PENALTY, echoes.MOST_COUNTED, echoes.SPARED
         key = sha256(f"{settings} {self.render(prompt)}".encode()).hexdigest()[:16]
         if key not in known:
             known[key] = "".join(real(self, prompt, usage, *more))

@@ -112,7 +112,7 @@ class FactMemory(NoteTakingMemory):
         messages = [SystemMessage("\n".join(lines)), *recent] if lines else recent
         text = "\n".join(filter(None, [*lines, self._text(recent)]))
         loaded = messages if self.return_messages else Transcript(text, messages)
-        quoted = "\n".join(["Facts:", *lines]) if lines else ""
+        quoted = "\n".join(["Facts about the user:", *lines]) if lines else ""
         return {self.memory_key: with_layout(loaded, Layout(recent, quoted, quoted))}
 
     def add(

@@ -47,7 +47,7 @@ class HybridMemory(BaseChatMemory):
     No language model is called. JSON leaves out `embeddings` and `count_tokens`.
 
     The default prompt sends the latest turns as dialogue, and quotes the older ones next to the
-    question. A `LocalModel` is sent only the best four.
+    question. A `LocalModel` is sent at most the best four.
     """
 
     embeddings: Annotated[Any, AfterValidator(check_embeddings)] | None = Field(exclude=True)

@@ -14,13 +14,17 @@ from memkit.memory.sentences import (
     statements,
 )
 from memkit.messages import Message, text_of
-from memkit.recalled import Layout
+from memkit.recalled import HEADING, Layout
 
 Turn = Sequence[Message]
 
 _MOST_FOR_A_SMALL_MODEL = 4  # turns
 _FOR_TELLING = 3  # added to the score of a message in which the user tells something
 _A_SPEAKER = any_of("you, your")
+_MANNERS = any_of("(?:can|could) you, (?:tell|give) me, how do you, thank you")  # about nobody
+_THEIR_OWN = any_of("my, our")
+_DEFINITE = any_of("the")
+_WONDERING = any_of("what, where, who, which, when, why, how, forg[eo]t, remember, recall")
 _LABELS = {"ai": "You said", "tool": "A tool returned", "system": "Note"}
 
 
@@ -33,9 +37,7 @@ def lay_out(
     turns = {group[0]: [messages[p] for p in group] for group in groups}
 
     def score(position: int) -> float:
-        message = messages[position]
-        tells = message.type == "human" and statements(message.content)
-        return scores[position] + (_FOR_TELLING if tells else 0)
+        return scores[position] + (_FOR_TELLING if _tells(messages[position]) else 0)
 
     wanted = key_words(query)
     best_of = {  # a reply without its question is of use only if it has the query's words
@@ -46,12 +48,14 @@ def lay_out(
     best = sorted(best_of, key=best_of.__getitem__)[-_MOST_FOR_A_SMALL_MODEL:]
     changes: list[int] = []
     if best and not is_follow_up(query):
-        if any(score(position) > best_of[best[-1]] for position in recent):
+        # "What is my name?" matches "Your dog's name is Rex", but only the user can have said it.
+        rivals = [p for p in recent if _tells(messages[p]) or not _THEIR_OWN.search(query)]
+        if any(score(position) > best_of[best[-1]] for position in rivals):
             best = []  # the question is about what was just said
         changes = sorted(start for start in best if start > best[-1] and _changes(turns[start]))
     # A small model believes the last line, so a later change goes after the best match.
     brief = [*worth_quoting([turns[start] for start in best if start not in changes], query)]
-    brief += [turns[start] for start in changes if brief]
+    brief += [turns[s] for s in changes if brief and not _is_about_another(turns[s], query)]
     return Layout(
         dialogue=[messages[position] for position in dialogue],
         quoted=quote(turns.values()),
@@ -76,24 +80,30 @@ def _group(messages: Sequence[Message], positions: list[int]) -> list[list[int]]
 def quote(turns: Iterable[Turn]) -> str:
     """Write turns as a list, in the user's voice."""
     lines = ["- " + " ".join(map(_as_quoted, turn)) for turn in turns]
-    return "\n".join(["Earlier I said:", *lines]) if lines else ""
+    return "\n".join([HEADING, *lines]) if lines else ""
 
 
 def worth_quoting(best_last: Sequence[Turn], query: str) -> Sequence[Turn]:
     """Leave out the turns that are likely only to distract a small model.
 
-    A question that mentions neither speaker may be general knowledge. It gets only the turns that
-    have most of its words, and those in which the user tells something: the best one, and any
-    that share a word with it.
+    A question about the user gets the best turn, those in which the user tells something, and
+    those that share a word with it. Any other message may be news or general knowledge, so a turn
+    must have most of its words, or tell something with one of them.
     """
-    if _A_SPEAKER.search(query) or PERSONAL.search(query) or is_follow_up(query):
+    asked = _MANNERS.sub("", query)
+    if _A_SPEAKER.search(asked) or is_follow_up(query):
         return best_last
-    wanted = key_words(query)
+    wanted = key_words(asked)
+    is_question = _may_ask(query)
+    # "Where is the party?" and "Any allergies?" may ask for what was told in other words.
+    may_point_back = is_question and bool(_DEFINITE.search(asked) or len(query.split()) < 5)
 
     def is_related(turn: Turn) -> bool:
-        shared = len(wanted & _words_of(turn))
-        tells = turn[0].type != "ai" and bool(statements(turn[0].content))
-        return shared > len(wanted) / 2 or (tells and (shared > 0 or turn is best_last[-1]))
+        shared, is_best = len(wanted & _words_of(turn)), turn is best_last[-1]
+        tells = any(map(_tells, turn))
+        if is_question and PERSONAL.search(asked):
+            return tells or shared > 0 or is_best
+        return shared > len(wanted) / 2 or (tells and (shared > 0 or (is_best and may_point_back)))
 
     return [turn for turn in best_last if is_related(turn)]
 
@@ -120,9 +130,27 @@ def _words_of(turn: Turn) -> set[str]:
     return key_words(" ".join(map(text_of, turn)))
 
 
+def _may_ask(query: str) -> bool:
+    """Could this be a question? "my job" and "I forgot my PIN." could, but "I row." is news."""
+    is_unfinished = key_words(query) and not query.endswith((".", "!"))
+    return bool(is_unfinished or _WONDERING.search(query)) or any(map(asks, sentences(query)))
+
+
+def _tells(message: Message) -> bool:
+    """Does this message tell something? The AI's own words may be made up, so they don't count."""
+    return message.type != "ai" and bool(statements(message.content))
+
+
 def _changes(turn: Turn) -> bool:
     """Does the user say in this turn that something has changed?"""
     return any(says_it_changed(message.content) for message in turn if message.type == "human")
+
+
+def _is_about_another(turn: Turn, query: str) -> bool:
+    """Is the query about one name or number, such as order 231, and this turn about another?"""
+    said, named = text_of(turn[0]), key_words(" ".join(names_and_numbers(query)))
+    names_its_own = names_and_numbers(said) and not REFERS_BACK.search(said)
+    return bool(named and names_its_own) and not named & key_words(said)
 
 
 def is_short_answer(before: Message, message: Message) -> bool:

@@ -141,3 +141,49 @@ def test_a_document_that_looks_like_a_dialogue_is_only_quoted():
 def test_a_statement_with_a_pronoun_is_no_follow_up():
     assert is_follow_up("And how old is he?") and is_follow_up("Tell me more about it.")
     assert not is_follow_up("My pupils did well in their lab test.")
+
+
+@either
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Which month comes after March?",
+        "Tell me which month comes after March.",
+        'How do you say "thank you" in French?',
+        "I drive an old Saab.",
+        "Thanks!",
+    ],
+)
+def test_news_and_general_questions_are_sent_no_unrelated_fact(make, said):
+    assert sent(fill(make(), [FACT, ("ok", "Good.")]), said)[-1].content == said
+
+
+@pytest.mark.parametrize(
+    "said", ["Any numbers?", "What opens the cupboard?", "Tell me my PIN.", "I forgot my PIN."]
+)
+def test_a_fact_is_quoted_when_it_is_asked_for_in_other_words(said):
+    assert FACT[0] in sent(fill(vector(), [FACT]), said)[-1].content
+
+
+def test_a_question_about_the_user_is_not_sent_small_talk():
+    turns = [FACT, ("How are you?", "Fine."), ("Who wrote Emma?", "Austen."), ("haha", "Good.")]
+    question = sent(fill(vector(k=4), turns), "My locker code?")[-1].content
+    assert question == f"Earlier I said:\n- {FACT[0]}\n\nMy locker code?"
+
+
+def test_a_similar_question_just_now_does_not_hide_the_users_fact():
+    turns = [("Hello, I'm Ilse.", "Hi."), ("What is my dog's name?", "Your dog's name is Rex.")]
+    assert "Ilse" in sent(fill(hybrid(), turns), "What is my name?")[-1].content
+
+
+@pytest.mark.parametrize(
+    ("change", "is_sent"),
+    [
+        ("Actually, order 204 is lost now.", False),
+        ("Actually, order 231 is lost now.", True),
+        ("Actually, it came on Monday.", True),
+    ],
+)
+def test_a_change_to_another_order_is_not_given_the_last_word(change, is_sent):
+    memory = fill(hybrid(), [("Order 231 is late.", "OK."), (change, "OK."), FILLER[0]])
+    assert (change in sent(memory, "Is order 231 late?")[-1].content) == is_sent

@@ -1,4 +1,4 @@
-from tests.lessons.claims import Claim, has, says
+from tests.lessons.claims import Claim, has, lacks, says
 
 WORDINGS = [
     ["Leeds", "Derby", "Bath", "Truro", "Dundee"],
@@ -15,5 +15,6 @@ def claims(names, chosen):
     )
     town, vet, before = (with_facts.response for _, with_facts in names["answers"])
     yield says("the facts give the new town", town, new, but_not=old)
+    yield lacks("that answer is not about the vet", town, chosen["Lind"])
     yield says("the facts give the new vet", vet, chosen["Lind"], but_not="Okafor")
     yield says("the facts give the town before", before, old)

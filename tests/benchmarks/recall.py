@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 
 from memkit import ConversationChain, LocalModel, SimpleMemory
+from memkit.memory.sentences import PERSONAL, sentences
 from memkit.prompts import INSTRUCTIONS
 from tests.benchmarks import short_chats
 from tests.benchmarks.small_talk import mentions
@@ -25,6 +26,14 @@ AS_THE_USER = re.compile(
 
 def holds(reply, answers):
     return any(mentions(reply, answer) for answer in answers.split("/"))
+
+
+def speaks_as_the_user(reply, answers):
+    """Is the fact given in the first person? In a long chat, "I'd be glad to..." often follows."""
+    return any(
+        holds(sentence, answers) and PERSONAL.search(sentence) and "you" not in sentence.lower()
+        for sentence in sentences(reply)
+    )
 
 
 def score(llm, instructions, facts, unrelated, between=(0, 5)):

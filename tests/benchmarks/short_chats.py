@@ -7,7 +7,7 @@ and scored once. A line holds what is said, a question, and the answers that cou
 from tests.benchmarks.small_talk import HELD_OUT_FACTS, TUNING_FACTS, Fact
 
 
-def _rows(text):
+def rows(text):
     return [[part.strip() for part in line.split("|")] for line in text.strip().splitlines()]
 
 
@@ -16,7 +16,7 @@ TUNING = [
     *HELD_OUT_FACTS,
     *(
         Fact(*row)
-        for row in _rows("""
+        for row in rows("""
 My name is Ilse. | What is my name? | Ilse
 hi im marco | whats my name | Marco
 Call me Bea, everyone does. | Who am I? | Bea
@@ -51,7 +51,7 @@ I'm writing a novel about a lighthouse. | What is my novel about? | lighthouse
 
 HELD_OUT = [
     Fact(*row)
-    for row in _rows("""
+    for row in rows("""
 My name is Odalys. | What's my name? | Odalys
 hello, i'm henrik | do you know my name? | Henrik
 Hi, Farida here. | What am I called? | Farida
@@ -95,7 +95,7 @@ My lucky number is 19. | What is my lucky number? | 19
 """)
 ]
 
-TUNING_UNRELATED = _rows("""
+TUNING_UNRELATED = rows("""
 What is 3 + 4? | 7/seven
 Name one planet. | Mercury/Venus/Earth/Mars/Jupiter/Saturn/Neptune
 What is the capital of Italy? | Rome
@@ -109,7 +109,7 @@ How do you say "thank you" in French? | merci
 What is the opposite of hot? | cold
 """)
 
-HELD_OUT_UNRELATED = _rows("""
+HELD_OUT_UNRELATED = rows("""
 What is 5 + 6? | 11/eleven
 What is the capital of Japan? | Tokyo
 How many days are in a week? | 7/seven

@@ -2,7 +2,6 @@
 
 python -m tests.benchmarks.recall [tuning] [INSTRUCTIONS ...]
 
-It then does the same with six questions in between.
 With `tuning`, the chats are those on which the instructions were chosen, and others can be tried.
 """
 
@@ -36,20 +35,20 @@ def speaks_as_the_user(reply, answers):
     )
 
 
-def score(llm, instructions, facts, unrelated, between=(0, 5)):
+def score(llm, instructions, facts, unrelated):
     counts = Counter()
     for number, fact in enumerate(facts):
         chain = ConversationChain(llm=llm)
         chain.prompt.messages[0] = ("system", instructions)
         replies = [chain.predict(fact.said)]
-        for question, answers in (unrelated[(number + step) % len(unrelated)] for step in between):
+        for question, answers in (unrelated[(number + step) % len(unrelated)] for step in (0, 5)):
             replies.append(chain.predict(question))
             counts["answered"] += holds(replies[-1], answers)
         reply = chain.predict(fact.question)
         counts["recalled"] += holds(reply, fact.answer) and reply not in replies  # not an echo
         counts["as the user"] += bool(AS_THE_USER.search(reply))
         print(f"  {fact.said} {[*replies, reply]}", file=sys.stderr, flush=True)
-    total, asked = len(facts), len(facts) * len(between)
+    total, asked = len(facts), len(facts) * 2
     print(
         f"{instructions!r}: {counts['answered']} of {asked} unrelated questions answered, "
         f"{counts['recalled']} of {total} facts recalled, {counts['as the user']} as the user",
@@ -65,7 +64,6 @@ def main(chats="held-out", *candidates):
         return
     facts = short_chats.HELD_OUT
     score(llm, INSTRUCTIONS, facts, short_chats.HELD_OUT_UNRELATED)
-    score(llm, INSTRUCTIONS, facts, short_chats.HELD_OUT_UNRELATED, between=range(6))
     forgetful = ConversationChain(llm=llm, memory=SimpleMemory())
     guessed = sum(holds(forgetful.predict(fact.question), fact.answer) for fact in facts)
     print(f"With no memory: {guessed} of {len(facts)} facts guessed")

@@ -22,7 +22,7 @@ def restater(prompt):
     """Restates "My X." faithfully, invents for anything else, and finds capitalised names."""
     if "All names:" in prompt:
         return ", ".join(re.findall(r"Ana|Tom", prompt.rpartition("Text:")[2])) or "NONE"
-    said = prompt.rpartition("Human: ")[2]
+    said = prompt.rpartition("Human: ")[2].removesuffix("\nAI: ")
     return "The user's" + said[2:] if said.startswith("My ") else "The user sings."
 
 

@@ -11,7 +11,7 @@ import click
 import memkit
 from memkit.evaluation import Question, sample_conversations, standard_strategies
 from memkit.evaluation.scoring import is_right
-from tests.benchmarks import long_chats, short_chats
+from tests.benchmarks import long_chats, ordinary_chats
 from tests.benchmarks.locomo import EmbedOnce
 from tests.benchmarks.notes import holds
 
@@ -34,7 +34,7 @@ class Run:
         self.llm = memkit.load_model(model, max_new_tokens=32)
         self.embeddings = EmbedOnce(memkit.LocalEmbeddings())
         self.chats = long_chats.TUNING if tuning else long_chats.HELD_OUT
-        self.unrelated = short_chats.TUNING_UNRELATED if tuning else short_chats.HELD_OUT_UNRELATED
+        self.unrelated = (ordinary_chats.TUNING if tuning else ordinary_chats.HELD_OUT).general
 
     def memories(self, turns):
         retriever = memkit.InMemoryVectorStore(self.embeddings).as_retriever()

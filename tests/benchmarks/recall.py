@@ -12,8 +12,8 @@ from collections import Counter
 from memkit import ConversationChain, LocalModel, SimpleMemory
 from memkit.memory.sentences import PERSONAL, sentences
 from memkit.prompts import INSTRUCTIONS
-from tests.benchmarks import short_chats
-from tests.benchmarks.small_talk import mentions
+from tests.benchmarks import ordinary_chats, short_chats
+from tests.benchmarks.small_talk import Fact, mentions
 
 # "My name is Ilse", but not "I remember that you..." or "I'm sorry".
 AS_THE_USER = re.compile(
@@ -62,8 +62,9 @@ def main(chats="held-out", *candidates):
         for instructions in candidates or [INSTRUCTIONS]:
             score(llm, instructions, short_chats.TUNING, short_chats.TUNING_UNRELATED)
         return
-    facts = short_chats.HELD_OUT
-    score(llm, INSTRUCTIONS, facts, short_chats.HELD_OUT_UNRELATED)
+    lines = ordinary_chats.HELD_OUT
+    facts = [Fact(*row) for row in lines.greetings + lines.facts]
+    score(llm, INSTRUCTIONS, facts, lines.general)
     forgetful = ConversationChain(llm=llm, memory=SimpleMemory())
     guessed = sum(holds(forgetful.predict(fact.question), fact.answer) for fact in facts)
     print(f"With no memory: {guessed} of {len(facts)} facts guessed")

@@ -1,7 +1,7 @@
 """Model-written, model-labelled openings of a chat, and questions unrelated to them.
 
-The default instructions were chosen on the TUNING sets. The HELD_OUT sets were written first,
-and scored once. A line holds what is said, a question, and the answers that count as right.
+They serve for tuning the default prompt, and `ordinary_chats` has the lines that are held out.
+A line holds what is said, a question, and the answers that count as right.
 """
 
 from tests.benchmarks.small_talk import HELD_OUT_FACTS, TUNING_FACTS, Fact
@@ -45,13 +45,6 @@ I take the 27 bus to work. | Which bus do I take? | 27
 Just so you know, I am left-handed. | Which hand do I write with? | left
 My grandmother came from Sicily. | Where was my grandmother from? | Sicily
 I'm writing a novel about a lighthouse. | What is my novel about? | lighthouse
-""")
-    ),
-]
-
-HELD_OUT = [
-    Fact(*row)
-    for row in rows("""
 My name is Odalys. | What's my name? | Odalys
 hello, i'm henrik | do you know my name? | Henrik
 Hi, Farida here. | What am I called? | Farida
@@ -93,6 +86,7 @@ I use a Lenovo laptop. | Which brand of laptop do I use? | Lenovo
 Today I planted an apricot tree. | What did I plant? | apricot
 My lucky number is 19. | What is my lucky number? | 19
 """)
+    ),
 ]
 
 TUNING_UNRELATED = rows("""
@@ -107,9 +101,6 @@ Name a large ocean. | Pacific/Atlantic/Indian
 Which gas do plants take in? | carbon/CO2
 How do you say "thank you" in French? | merci
 What is the opposite of hot? | cold
-""")
-
-HELD_OUT_UNRELATED = rows("""
 What is 5 + 6? | 11/eleven
 What is the capital of Japan? | Tokyo
 How many days are in a week? | 7/seven

@@ -31,7 +31,7 @@ class Run:
         self.kind = "TUNING" if tuning else "HELD_OUT"
         chats = getattr(long_chats, self.kind)
         self.chats = [chats[number - 1] for number in numbers] or chats
-        changing = long_chats.TUNING if tuning else changing_chats.HELD_OUT
+        changing = long_chats.TUNING + changing_chats.TUNING if tuning else changing_chats.HELD_OUT
         self.changing = [changing[number - 1] for number in numbers] or changing
         self.show = print if tuning else lambda *written: None
 

@@ -101,7 +101,7 @@ class FactMemory(NoteTakingMemory):
         query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
         most = 2 if self.k is None and is_small(self.llm) and query else self.k
         lines, room = list[str](), self.max_token_limit
-        for fact in self.search(query)[:most]:
+        for fact in _newer_first(self.search(query)[:most]):
             line = _as_line(fact, with_past=bool(_ABOUT_THE_PAST.search(query)))
             if (cost := self._count_tokens(line + "\n")) <= room:
                 lines, room = [line, *lines], room - cost
@@ -229,6 +229,13 @@ class FactMemory(NoteTakingMemory):
     def _drop_stale_vectors(self) -> None:
         if self._vectors_from != (source := (self.chat_memory.log_id, self.embeddings)):
             self._vectors, self._vectors_from = {}, source
+
+
+def _newer_first(ranked: list[Fact]) -> list[Fact]:
+    """If the best two facts share a word, the newer may be a correction that closed nothing."""
+    if len(ranked) > 1 and key_words(ranked[0].quote) & key_words(ranked[1].quote):
+        return sorted(ranked[:2], key=lambda fact: fact.place, reverse=True) + ranked[2:]
+    return ranked
 
 
 def _as_line(fact: Fact, with_past: bool) -> str:

@@ -46,6 +46,18 @@ def test_a_newer_fact_closes_the_older_and_both_survive_a_restart(memory, open_h
     assert not reopened.llm.prompts
 
 
+@pytest.mark.parametrize(
+    ("later", "last"),
+    [("I have an exam in June.", "June"), ("I have a cat.", "March")],
+)
+def test_of_two_open_facts_on_one_subject_the_newer_is_shown_last(later, last):
+    writer = m.ScriptedModel(["ADD The maths exam is in March.", f"ADD {later}"])
+    memory = hear(m.FactMemory(llm=writer, recent_turns=0), "The maths exam is in March.", later)
+    shown = memory.load_memory_variables({"input": "When is the maths exam?"})["history"]
+    assert len(shown.splitlines()) == 2
+    assert shown.endswith(f"{last}.")
+
+
 def test_what_was_true_at_a_time_can_be_asked_for():
     times = ["2026-01-10T09:00Z", "2026-04-01T09:00Z", None]
     said = [m.HumanMessage(text, time=time) for text, time in zip(SCRIPT, times, strict=True)]

@@ -9,7 +9,7 @@ import re
 import sys
 from collections import Counter
 
-from memkit import ConversationChain, LocalModel, SimpleMemory
+from memkit import ConversationBufferMemory, ConversationChain, LocalModel, SimpleMemory
 from memkit.memory.sentences import PERSONAL, sentences
 from memkit.prompts import INSTRUCTIONS
 from tests.benchmarks import ordinary_chats, short_chats
@@ -35,10 +35,10 @@ def speaks_as_the_user(reply, answers):
     )
 
 
-def score(llm, instructions, facts, unrelated):
+def score(llm, instructions, facts, unrelated, memory=ConversationBufferMemory):
     counts = Counter()
     for number, fact in enumerate(facts):
-        chain = ConversationChain(llm=llm)
+        chain = ConversationChain(llm=llm, memory=memory())
         chain.prompt.messages[0] = ("system", instructions)
         replies = [chain.predict(fact.said)]
         for question, answers in (unrelated[(number + step) % len(unrelated)] for step in (0, 5)):
@@ -65,9 +65,8 @@ def main(chats="held-out", *candidates):
     lines = ordinary_chats.HELD_OUT
     facts = [Fact(*row) for row in lines.greetings + lines.facts]
     score(llm, INSTRUCTIONS, facts, lines.general)
-    forgetful = ConversationChain(llm=llm, memory=SimpleMemory())
-    guessed = sum(holds(forgetful.predict(fact.question), fact.answer) for fact in facts)
-    print(f"With no memory: {guessed} of {len(facts)} facts guessed")
+    print("With no memory:")
+    score(llm, INSTRUCTIONS, facts, lines.general, SimpleMemory)
 
 
 if __name__ == "__main__":

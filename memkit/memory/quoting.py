@@ -55,7 +55,8 @@ def lay_out(
         changes = sorted(start for start in best if start > best[-1] and _changes(turns[start]))
     # A small model believes the last line, so a later change goes after the best match.
     brief = [*worth_quoting([turns[start] for start in best if start not in changes], query)]
-    brief += [turns[s] for s in changes if brief and not _is_about_another(turns[s], query)]
+    if brief and _may_ask(query):
+        brief += [turns[start] for start in changes if not _is_about_another(turns[start], query)]
     return Layout(
         dialogue=[messages[position] for position in dialogue],
         quoted=quote(turns.values()),
@@ -88,7 +89,8 @@ def worth_quoting(best_last: Sequence[Turn], query: str) -> Sequence[Turn]:
 
     A question about the user gets the best turn, those in which the user tells something, and
     those that share a word with it. Any other message may be news or general knowledge, so a turn
-    must have most of its words, or tell something with one of them.
+    must have most of its words, or tell something with one of them. For news, only what the user
+    told is searched.
     """
     asked = _MANNERS.sub("", query)
     if _A_SPEAKER.search(asked) or is_follow_up(query):
@@ -99,7 +101,8 @@ def worth_quoting(best_last: Sequence[Turn], query: str) -> Sequence[Turn]:
     may_point_back = is_question and bool(_DEFINITE.search(asked) or len(query.split()) < 5)
 
     def is_related(turn: Turn) -> bool:
-        shared, is_best = len(wanted & _words_of(turn)), turn is best_last[-1]
+        searched = turn if is_question else [message for message in turn if _tells(message)]
+        shared, is_best = len(wanted & _words_of(searched)), turn is best_last[-1]
         tells = any(map(_tells, turn))
         if is_question and PERSONAL.search(asked):
             return tells or shared > 0 or is_best

@@ -20,7 +20,7 @@ _MOST_PERSONAL, _MOST_IMPERSONAL = 10, 3  # sentences taken from one message
 
 _SMALL_TALK = """hi hello hey there morning oh oops well so ok okay yes yeah yep no nope thanks
     thank please sorry actually anyway btw also really just very great good nice cool fine sure
-    right bye goodbye lol haha hmm wow wait sadly unfortunately"""
+    right bye goodbye lol haha hmm wow wait sadly unfortunately cheers thx"""
 _COMMON_WORDS = frozenset(
     f"""{_SMALL_TALK} a an the and or but of to in on at for with about from as by that this these
     s t m d ve ll re is are am was were be been do does did has have had got will would could can

@@ -152,6 +152,7 @@ def test_a_statement_with_a_pronoun_is_no_follow_up():
         'How do you say "thank you" in French?',
         "I drive an old Saab.",
         "Thanks!",
+        "cheers",
     ],
 )
 def test_news_and_general_questions_are_sent_no_unrelated_fact(make, said):
@@ -187,3 +188,16 @@ def test_a_similar_question_just_now_does_not_hide_the_users_fact():
 def test_a_change_to_another_order_is_not_given_the_last_word(change, is_sent):
     memory = fill(hybrid(), [("Order 231 is late.", "OK."), (change, "OK."), FILLER[0]])
     assert (change in sent(memory, "Is order 231 late?")[-1].content) == is_sent
+
+
+@either
+def test_news_is_matched_only_with_what_the_user_told(make):
+    turns = [("People call me Ilse.", "What a fine name."), ("I park in bay 17 now.", "OK.")]
+    said = "I have a parrot named Admiral."
+    assert sent(fill(make(), turns), said)[-1].content == said
+
+
+def test_news_is_not_sent_a_change_to_something_else():
+    turns = [("Rex is my dog.", "OK."), ("I park in bay 17 now.", "OK."), FILLER[0]]
+    question = sent(fill(hybrid(), turns), "Rex is limping.")[-1].content
+    assert question == "Earlier I said:\n- Rex is my dog.\n\nRex is limping."

@@ -9,6 +9,7 @@ from collections import Counter
 import click
 
 import memkit
+from memkit.memory.sentences import sentences
 from tests.benchmarks import ordinary_chats
 from tests.benchmarks.recall import holds, speaks_as_the_user
 
@@ -28,6 +29,7 @@ def score(chain, chat):
         is_echo = reply in replies
         counts["turns"] += 1
         counts["echoes"] += is_echo
+        counts["loops"] += len(set(sentences(reply))) < len(sentences(reply))
         counts[line.kind] += 1
         if line.kind == "general":
             counts["answered"] += holds(reply, line.answers)
@@ -45,7 +47,7 @@ def score(chain, chat):
 @click.option("--chats", default=20)
 @click.option("--allow-echoes", is_flag=True)
 def main(memories, tuning, chats, allow_echoes):
-    llm = memkit.LocalModel(max_new_tokens=40, avoid_echoes=not allow_echoes)
+    llm = memkit.LocalModel(avoid_echoes=not allow_echoes)
     lines = ordinary_chats.TUNING if tuning else ordinary_chats.HELD_OUT
     for name in memories or MEMORIES:
         total = Counter()
@@ -55,7 +57,8 @@ def main(memories, tuning, chats, allow_echoes):
             f"{name}: {total['answered']} of {total['general']} general questions answered, "
             f"{total['recalled']} of {total['recall']} facts recalled, "
             f"{total['as the user']} as the user, "
-            f"{total['echoes']} of {total['turns']} replies said before",
+            f"{total['echoes']} of {total['turns']} replies said before, "
+            f"{total['loops']} that repeat a sentence",
             flush=True,
         )
 

@@ -96,7 +96,10 @@ class FactMemory(NoteTakingMemory):
         return sorted(current, key=lambda fact: -best[fact.text])
 
     def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        """Return the facts that bear on the input, the best last, and then the latest turns."""
+        """Return the facts that bear on the input, and then the latest turns.
+
+        The best fact comes last, unless the second best is newer and shares a word with it.
+        """
         ignore = [self.memory_key, "stop"]
         query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
         most = 2 if self.k is None and is_small(self.llm) and query else self.k

@@ -101,9 +101,9 @@ def worth_quoting(best_last: Sequence[Turn], query: str) -> Sequence[Turn]:
     may_point_back = is_question and bool(_DEFINITE.search(asked) or len(query.split()) < 5)
 
     def is_related(turn: Turn) -> bool:
-        searched = turn if is_question else [message for message in turn if _tells(message)]
-        shared, is_best = len(wanted & _words_of(searched)), turn is best_last[-1]
-        tells = any(map(_tells, turn))
+        told = [message for message in turn if _tells(message)]
+        shared = len(wanted & _words_of(turn if is_question else told))
+        tells, is_best = bool(told), turn is best_last[-1]
         if is_question and PERSONAL.search(asked):
             return tells or shared > 0 or is_best
         return shared > len(wanted) / 2 or (tells and (shared > 0 or (is_best and may_point_back)))

@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -66,7 +67,6 @@ class LanguageModel(ABC):
     """
 
     takes_messages = True
-    is_small = False
 
     @abstractmethod
     def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
@@ -75,6 +75,11 @@ class LanguageModel(ABC):
     @abstractmethod
     def get_num_tokens(self, text: str) -> int:
         """Count the tokens in a text."""
+
+    @cached_property
+    def writer(self) -> "LanguageModel":
+        """The model that writes a memory's notes when the memory is given this one: itself."""
+        return self
 
     def render(self, prompt: str | list[Message]) -> str:
         """Return a prompt as the text that the model reads."""

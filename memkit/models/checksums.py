@@ -11,17 +11,12 @@ PUBLISHED = {
     3_422_777_952: 0xD73B7C68,
     90_387_606: 0xD89D07A7,
 }
-# The same for converted weights, whose folder may come from a release that recorded none.
-# These leave out the table of sines at the start, since its last digits vary between processors.
-CONVERTED = {496_893_952: 0x44C5D036, 214_695_936: 0xD90C680A, 2_024_865_792: 0x385941B0}
-SINE_BYTES = 2**21
 
 
-def checksum(file: Path, start: int = 0) -> int:
+def checksum(file: Path) -> int:
     """Return the CRC-32 of a file."""
     total = 0
     with file.open("rb") as data:
-        data.seek(start)
         while block := data.read(2**20):
             total = zlib.crc32(block, total)
     return total
@@ -36,8 +31,6 @@ def record_checksums(folder: Path) -> None:
 def differs_from_published(file: Path) -> bool:
     """Say whether a file has the size of weights that we know, but not their content."""
     size = file.stat().st_size
-    if size in CONVERTED:
-        return checksum(file, SINE_BYTES) != CONVERTED[size]
     return size in PUBLISHED and checksum(file) != PUBLISHED[size]
 
 

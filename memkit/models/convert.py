@@ -3,7 +3,8 @@
 Nothing here is about memory: the course can be read without this file.
 
 The graph reads some new tokens and the keys and values of the tokens before them. It returns
-a score for each possible next token, and the keys and values with the new ones added.
+the keys and values with the new ones added and, after each token that is `scored`, a score for
+each token that could come next. Three products in each layer have inputs for an adapter.
 """
 
 import json
@@ -13,7 +14,6 @@ from typing import Any, BinaryIO
 
 import ml_dtypes  # noqa: F401  (importing it teaches numpy the bfloat16 type)
 import numpy as np
-import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
@@ -34,10 +34,9 @@ def convert(weights: Path, folder: Path) -> None:
     """Write `model.onnx` and `weights.bin` into `folder`, which holds the `config.json`."""
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
     with (folder / "weights.bin").open("wb") as data:
-        graph = _Llama(config, weights, data).build()
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(RUNTIME_OPS, 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
-    (folder / "model.onnx").write_bytes(model.SerializeToString())
+        graph = _Llama(config, weights, data)
+        graph.build()
+    graph.save(folder / "model.onnx")
 
 
 def quantise(matrix: Array) -> tuple[Array, Array]:
@@ -50,7 +49,7 @@ def quantise(matrix: Array) -> tuple[Array, Array]:
     return np.rint(mixed / scales[:, None]).astype(np.int8), scales
 
 
-class _Graph:
+class Graph:
     """An ONNX graph under construction. Each method returns the name of the value it adds."""
 
     def __init__(self, data: BinaryIO) -> None:
@@ -58,6 +57,11 @@ class _Graph:
         self.data = data
         self.mixer = self.small(MIXER, np.float32)
         self.zero = self.small(128, np.uint8)  # the byte that stands for 0
+
+    def save(self, file: Path) -> None:
+        opsets = [helper.make_opsetid("", 21), helper.make_opsetid(RUNTIME_OPS, 1)]
+        model = helper.make_model(self.graph, opset_imports=opsets, ir_version=10)
+        file.write_bytes(model.SerializeToString())
 
     def input(self, name: str, kind: int, shape: list[int | str]) -> str:
         self.graph.input.append(helper.make_tensor_value_info(name, kind, shape))
@@ -111,7 +115,7 @@ class _Graph:
         return self.op("MatMulIntegerToFloat", *inputs, outputs=outputs, domain=RUNTIME_OPS)
 
 
-class _Llama(_Graph):
+class _Llama(Graph):
     """The Llama architecture, with one table for reading tokens and for scoring them."""
 
     def __init__(self, config: dict[str, Any], weights: Path, data: BinaryIO) -> None:
@@ -121,31 +125,30 @@ class _Llama(_Graph):
         self.head_size = config["hidden_size"] // config["num_attention_heads"]
         self.rotations = self.rotation_tables()
 
-    def build(self) -> onnx.GraphProto:
+    def build(self) -> None:
         tokens = self.input("tokens", TensorProto.INT64, [1, "new"])
         self.input("last_position", TensorProto.INT32, [1])
         self.input("length", TensorProto.INT32, [])
-        scores = self.output("scores", [1, 1, self.config["vocab_size"]])
+        scored = self.input("scored", TensorProto.INT64, ["scored"])
+        scores = self.output("scores", [1, "scored", self.config["vocab_size"]])
 
         table = self.weight("embed_tokens")
         x = self.op("Cast", self.op("Gather", self.constant(table), tokens), to=TensorProto.FLOAT)
         for layer in range(self.config["num_hidden_layers"]):
             x = self.op("Add", x, self.attention(x, layer))
             x = self.op("Add", x, self.feed_forward(x, layer))
-        last = self.small([-1], np.int64)
-        x = self.op("Gather", x, last, axis=1)  # only the last token predicts the next one
-        self.linear(self.normalise(x, "norm"), table, outputs=[scores])
-        return self.graph
+        x = self.normalise(self.op("Gather", x, scored, axis=1), "norm")
+        self.linear(self.rounded(x, table.shape[1]), table, outputs=[scores])
 
     def attention(self, x: str, layer: int) -> str:
         """Let each token look at the tokens before it."""
-        rows = self.normalise(x, f"layers.{layer}.input_layernorm")
+        x = self.normalise(x, f"layers.{layer}.input_layernorm")
         query, key, value, out = (self.weight(f"layers.{layer}.self_attn.{n}_proj") for n in "qkvo")
         shape = [1, self.config["num_key_value_heads"], "capacity", self.head_size]
         stores = [f"keys_{layer}", f"values_{layer}"]
         attended = self.op(
             "GroupQueryAttention",
-            self.linear(rows, np.concatenate([query, key, value])),
+            self.adapted(x, np.concatenate([query, key, value]), f"packed_{layer}"),
             "",  # the key and the value are packed with the query
             "",
             *(self.input(f"past_{name}", TensorProto.FLOAT, shape) for name in stores),
@@ -158,22 +161,30 @@ class _Llama(_Graph):
             kv_num_heads=self.config["num_key_value_heads"],
             do_rotary=1,
         )
-        return self.linear(self.rounded(attended, out.shape[1]), out)
+        return self.adapted(attended, out, f"attended_{layer}")
 
     def feed_forward(self, x: str, layer: int) -> str:
         """Transform each token by itself."""
-        rows = self.normalise(x, f"layers.{layer}.post_attention_layernorm")
+        x = self.normalise(x, f"layers.{layer}.post_attention_layernorm")
+        rows = self.rounded(x, self.config["hidden_size"])
         gate = self.linear(rows, self.weight(f"layers.{layer}.mlp.gate_proj"))
         gate = self.op("Mul", gate, self.op("Sigmoid", gate))
         up = self.linear(rows, self.weight(f"layers.{layer}.mlp.up_proj"))
         down = self.weight(f"layers.{layer}.mlp.down_proj")
-        return self.linear(self.rounded(self.op("Mul", gate, up), down.shape[1]), down)
+        return self.adapted(self.op("Mul", gate, up), down, f"widened_{layer}")
 
-    def normalise(self, x: str, name: str) -> tuple[str, str]:
+    def adapted(self, x: str, matrix: Array, place: str) -> str:
+        """Multiply by a matrix, and add what an adapter makes of the same rows."""
+        height, width = matrix.shape
+        down = self.input(f"down_{place}", TensorProto.FLOAT, [width, f"rank_{place}"])
+        up = self.input(f"up_{place}", TensorProto.FLOAT, [f"rank_{place}", height])
+        extra = self.op("MatMul", self.op("MatMul", x, down), up)
+        return self.op("Add", self.linear(self.rounded(x, width), matrix), extra)
+
+    def normalise(self, x: str, name: str) -> str:
         scale = self.constant(self.weight(name).astype(np.float32))
         epsilon = self.config["rms_norm_eps"]
-        x = self.op("SimplifiedLayerNormalization", x, scale, epsilon=epsilon, axis=-1)
-        return self.rounded(x, self.config["hidden_size"])
+        return self.op("SimplifiedLayerNormalization", x, scale, epsilon=epsilon, axis=-1)
 
     def rotation_tables(self) -> list[str]:
         """Add the cosines and sines that tell attention where each token stands."""

@@ -29,7 +29,7 @@ class ModelFiles:
     weights: str = "model.safetensors"
     folder_mb: int = 0
     memory_mb: int = 0
-    format: int = 2  # part of the folder's name. Format 1 of a chat model works, but is slower.
+    format: int = 3  # part of the folder's name, so that a changed graph is converted afresh
 
     @property
     def title(self) -> str:
@@ -86,12 +86,12 @@ def models_folder() -> Path:
 
 def is_ready(name: str) -> bool:
     """Say whether every file of a model is in place and whole. Uses no network."""
-    return _is_complete(folder_in_use(name))
+    return _is_complete(folder_of(name))
 
 
 def is_sound(name: str) -> bool:
     """Say whether a model is ready and undamaged. This reads all of it, so it takes a moment."""
-    return is_ready(name) and not is_damaged(folder_in_use(name))
+    return is_ready(name) and not is_damaged(folder_of(name))
 
 
 def fetch(name: str, progress: bool = False, repair: bool = False) -> Path:
@@ -101,9 +101,9 @@ def fetch(name: str, progress: bool = False, repair: bool = False) -> Path:
     With `repair`, its files are checked, and made again if they are damaged.
     """
     is_usable = is_sound if repair else is_ready
+    folder = folder_of(name)
     if is_usable(name):
-        return folder_in_use(name)
-    folder = newest_folder(name)
+        return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder.with_name(folder.name + ".lock"))
@@ -124,7 +124,7 @@ def fetch(name: str, progress: bool = False, repair: bool = False) -> Path:
             f"the models, or to a writable one with {MODELS[name].folder_mb} MB free. To fill a "
             "shared folder, its owner sets MEMKIT_MODELS to it and runs `memkit doctor --fetch`."
         ) from None
-    return folder_in_use(name)
+    return folder
 
 
 def download(name: str, filename: str, progress: bool = False) -> Path:
@@ -153,18 +153,11 @@ def download(name: str, filename: str, progress: bool = False) -> Path:
     return Path(path)
 
 
-def newest_folder(name: str) -> Path:
+def folder_of(name: str) -> Path:
     """Return the folder into which a model is fetched."""
     if name not in MODELS:
         raise ValueError(f"There is no local model {name!r}. Choose from {', '.join(MODELS)}.")
     return models_folder() / f"{name}-{MODELS[name].revision[:8]}-v{MODELS[name].format}"
-
-
-def folder_in_use(name: str) -> Path:
-    """Return a model's newest folder or, to save a download, one that an earlier release made."""
-    newest = newest_folder(name)
-    earlier = newest.with_name(newest.name.rpartition("-")[0] + "-v1")
-    return earlier if not _is_complete(newest) and _is_complete(earlier) else newest
 
 
 def _is_complete(folder: Path) -> bool:

@@ -9,8 +9,9 @@ from memkit.models.base import LanguageModel
 def load_model(name: str | None = None, **settings: Any) -> LanguageModel:
     """Return the model called `name`, or else the one in `MEMKIT_MODEL`, or else the local one.
 
-    The names are "local", "local:135m", "local:1.7b", "openai" and "openai:NAME". An API key in
-    the environment never switches the model by itself, so nobody pays by surprise.
+    The names are "local", "local:published", "local:135m", "local:1.7b", "openai" and
+    "openai:NAME". An API key in the environment never switches the model by itself, so nobody
+    pays by surprise.
 
     `settings` go to `LocalModel` or `OpenAI`. Both take `max_new_tokens` and `temperature`.
     """
@@ -30,6 +31,6 @@ def load_model(name: str | None = None, **settings: Any) -> LanguageModel:
     what = "An API key" if chosen.startswith("sk-") else repr(chosen)
     raise ValueError(
         f"{what}{'' if given else ' (from MEMKIT_MODEL)'} is not a model name. Use 'local', "
-        "'local:135m', 'local:1.7b', 'openai', or 'openai:NAME' for a model of OpenAI or a "
-        "compatible server."
+        "'local:published', 'local:135m', 'local:1.7b', 'openai', or 'openai:NAME' for a model of "
+        "OpenAI or a compatible server."
     )

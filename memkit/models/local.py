@@ -1,13 +1,15 @@
 """A small, real language model that runs on this computer."""
 
 from collections.abc import Generator
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, ToolMessage
+from memkit.models.adapter import ADAPTER
 from memkit.models.base import LanguageModel, Usage, read_prompt, tidy_chat
-from memkit.models.echoes import Echoes, earlier_messages
+from memkit.models.drafting import draft
 from memkit.models.errors import SHORTEN_THE_PROMPT, PromptTooLongError
 from memkit.models.files import CHAT_SIZES, MODELS, fetch
 from memkit.models.neural_network import Floats, Network
@@ -17,6 +19,7 @@ from memkit.models.settings import check_count, check_temperature
 START, END, END_OF_TEXT = "<|im_start|>", "<|im_end|>", "<|endoftext|>"
 # What the model's own chat template puts first in a chat that has no system message.
 TRAINED_SYSTEM_MESSAGE = "You are a helpful AI assistant named SmolLM, trained by Hugging Face"
+LONGEST_NOTE = 1024  # tokens. A memory cuts its notes to its own limit afterwards.
 
 
 class LocalModel(LanguageModel):
@@ -30,39 +33,37 @@ class LocalModel(LanguageModel):
     All `LocalModel`s of one size share their weights, so making another costs nothing.
 
     Args:
-        size: "360m"; "135m", which is quicker and often wrong; or "1.7b", which is right more
-            often, several times slower, a 3.4 GB download, and needs about 4 GB of memory.
+        size: "360m", which has the course's memory adapter; "published", which is the same model
+            without it; "135m", which is quicker and often wrong; or "1.7b", which knows more, is
+            several times slower, a 3.4 GB download, and needs about 4 GB of memory.
         max_new_tokens: The longest reply, in tokens.
         temperature: At 0 the model picks the likeliest token. Higher adds chance.
-        avoid_echoes: Make it less likely that a reply opens as earlier messages of the chat did.
-            Without this, a small model soon gives one reply to everything. Turn it off where
-            replies should repeat, as when the earlier ones are examples of labels to choose from.
     """
 
-    is_small = True  # so memories ask it for one short note at a time
-
     def __init__(
-        self,
-        size: str = "360m",
-        *,
-        max_new_tokens: int = 256,
-        temperature: float = 0,
-        avoid_echoes: bool = True,
+        self, size: str = "360m", *, max_new_tokens: int = 256, temperature: float = 0
     ) -> None:
-        if size not in CHAT_SIZES:
-            raise ValueError(f"There is no local model {size!r}. Choose '360m', '135m' or '1.7b'.")
+        if size not in (*CHAT_SIZES, "published"):
+            raise ValueError(
+                f"There is no local model {size!r}. Choose '360m', 'published', '135m' or '1.7b'."
+            )
         self.size = size
-        self.name = MODELS[size].title
         self.max_new_tokens = check_count("max_new_tokens", max_new_tokens)
         self.temperature = check_temperature(temperature)
-        self.avoid_echoes = avoid_echoes
-        self._folder = fetch(size, progress=True)
+        weights = "360m" if size == "published" else size
+        self.name = MODELS[weights].title
+        self._adapter = ADAPTER if size == "360m" else None
+        self._folder = fetch(weights, progress=True)
         self.context_size: int = shared(read_config, self._folder)["max_position_embeddings"]
 
     def __repr__(self) -> str:
         chance = f", temperature={self.temperature}" if self.temperature else ""
-        plain = "" if self.avoid_echoes else ", avoid_echoes=False"
-        return f"LocalModel({self.size!r}, max_new_tokens={self.max_new_tokens}{chance}{plain})"
+        return f"LocalModel({self.size!r}, max_new_tokens={self.max_new_tokens}{chance})"
+
+    @cached_property
+    def writer(self) -> LanguageModel:
+        """The default local model, with room for a whole note. Only it was trained to write one."""
+        return LocalModel(max_new_tokens=LONGEST_NOTE)
 
     def render(self, prompt: str | list[Message]) -> str:
         """Return the exact text that the model reads, with the markers between messages."""
@@ -96,40 +97,45 @@ class LocalModel(LanguageModel):
         tokens = self._encode(prompt)
         if not tokens:
             raise ValueError("The prompt is empty. Give the model some text to complete.")
-        if len(tokens) >= self.context_size:
+        if len(tokens) >= self.context_size - 1:
             raise PromptTooLongError(
                 f"The prompt has {len(tokens):,} tokens, but {self.name} has room for "
                 f"{self.context_size:,}, its reply included. {SHORTEN_THE_PROMPT}"
             )
         usage.prompt_tokens, usage.reply_tokens = len(tokens), 0
         decode = self._tokenizer.decode_stream()
-        earlier = earlier_messages(prompt) if self.avoid_echoes else []
-        echoes = Echoes(earlier, self._tokenizer.encode)
         begun = False
-        for count, token in enumerate(self._predict(tokens, echoes, usage), start=1):
+        for count, token in enumerate(self._predict(tokens, usage), start=1):
             usage.reply_tokens = count
             text = decode(token) or ""  # an emoji can take several tokens
             if piece := text if begun else text.lstrip():
                 begun = True
                 yield piece
 
-    def _predict(
-        self, tokens: list[int], echoes: Echoes, usage: Usage
-    ) -> Generator[int, None, None]:
-        """Choose a next token, read it, and go round again: that is all that writing is."""
+    def _predict(self, prompt: list[int], usage: Usage) -> Generator[int, None, None]:
+        """Choose a next token, read it, and go round again: that is all that writing is.
+
+        Each step also reads a guess at the tokens after that, and keeps as much as was right.
+        """
         network = shared(Network, self._folder)
         endings = {self._tokenizer.control[marker] for marker in (START, END, END_OF_TEXT)}
-        with network.cache_for(tokens) as cache:
+        tokens, limit = list(prompt), min(len(prompt) + self.max_new_tokens, self.context_size - 1)
+        with network.cache_for(prompt, self._adapter) as cache:
             usage.cached_tokens = len(cache.tokens)
-            unread = tokens[len(cache.tokens) :]
-            written: list[int] = []
-            for _ in range(min(self.max_new_tokens, self.context_size - len(tokens))):
-                token = self._choose(echoes.discourage(network.read(cache, unread), written))
-                if token in endings:
-                    return
-                yield token
-                written.append(token)
-                unread = [token]
+            while len(tokens) < limit:
+                guesses = draft(tokens)[: limit - len(tokens) - 1]
+                del cache.tokens[len(tokens) - 1 :]  # wrong guesses
+                scores = network.read(
+                    cache, tokens[len(cache.tokens) :] + guesses, len(guesses) + 1
+                )
+                for guess, row in zip([*guesses, None], scores, strict=True):
+                    if (token := self._choose(row)) in endings:
+                        del cache.tokens[len(tokens) :]  # so the next turn carries on from here
+                        return
+                    tokens.append(token)
+                    yield token
+                    if token != guess:
+                        break
 
     def _choose(self, scores: Floats) -> int:
         if self.temperature:  # adding this noise is the same as drawing from the softmax
@@ -138,17 +144,21 @@ class LocalModel(LanguageModel):
         return int(np.argmax(scores))
 
     def _encode(self, prompt: str | list[Message]) -> list[int]:
-        tokenizer = self._tokenizer
-        tokens = []
-        for marker, text in _lay_out(prompt):
-            if marker:
-                tokens.append(tokenizer.control[marker])
-            tokens += tokenizer.encode(text)
-        return tokens
+        return encode_prompt(prompt, self._tokenizer)
 
     @property
     def _tokenizer(self) -> Tokenizer:
         return shared(Tokenizer, self._folder)
+
+
+def encode_prompt(prompt: str | list[Message], tokenizer: Tokenizer) -> list[int]:
+    """Return the tokens that the model reads for a prompt."""
+    tokens = []
+    for marker, text in _lay_out(prompt):
+        if marker:
+            tokens.append(tokenizer.control[marker])
+        tokens += tokenizer.encode(text)
+    return tokens
 
 
 def _lay_out(prompt: str | list[Message]) -> list[tuple[str, str]]:

@@ -5,17 +5,18 @@ with turn 9's, so keeping them saves nearly all of the work. This is no memory o
 conversation: it makes a reply come sooner, and adds nothing to what the prompt says.
 """
 
-import math
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import OrtValue  # type: ignore[import-untyped]
 
+from memkit.models.adapter import read_adapter
 from memkit.models.runtime import open_graph
 
 Floats = NDArray[np.float32]
@@ -27,10 +28,12 @@ SPARE_TOKENS = 3072  # the room in all spare caches together; a token takes up t
 
 
 class Cache:
-    """Some tokens, and their keys and values in every layer."""
+    """Some tokens, and their keys and values in every layer, as worked out with one adapter."""
 
-    def __init__(self, tokens: list[int], arrays: list[Floats]) -> None:
+    def __init__(self, tokens: list[int], arrays: list[Floats], adapter: Path | None) -> None:
         self.tokens = tokens
+        self.adapter = adapter
+        self.binding: Any = None  # tells the graph where the arrays are
         self.arrays = arrays  # each has the shape (1, heads, capacity, head size)
 
     @property
@@ -45,14 +48,15 @@ class Cache:
 
     def copy(self, length: int) -> "Cache":
         """Return a cache of the first `length` tokens."""
-        return Cache(self.tokens[:length], [array[:, :, :length].copy() for array in self.arrays])
+        arrays = [array[:, :, :length].copy() for array in self.arrays]
+        return Cache(self.tokens[:length], arrays, self.adapter)
 
     def reserve(self, length: int) -> None:
         """Make room for `length` tokens."""
         capacity = length + -length % GROWTH
         for index, array in enumerate(self.arrays):
             if array.shape[2] < length:
-                extra = capacity - array.shape[2]
+                self.binding, extra = None, capacity - array.shape[2]
                 self.arrays[index] = np.pad(array, [(0, 0), (0, 0), (0, extra), (0, 0)])
 
 
@@ -61,47 +65,56 @@ class Network:
 
     def __init__(self, folder: Path) -> None:
         self._graph = open_graph(folder)
-        stores = self._graph.get_outputs()[1:]
+        scores, *stores = self._graph.get_outputs()
+        self._vocabulary = scores.shape[-1]
         self._store_names = [store.name for store in stores]
         _, heads, _, head_size = stores[0].shape
-        self._empty = Cache([], [np.zeros((1, heads, 0, head_size), np.float32) for _ in stores])
+        self._no_tokens = [np.zeros((1, heads, 0, head_size), np.float32) for _ in stores]
+        self._no_adapter = {  # matrices of rank 0, which add nothing
+            one.name: np.zeros([n if isinstance(n, int) else 0 for n in one.shape], np.float32)
+            for one in self._graph.get_inputs()
+            if one.name.startswith(("down_", "up_"))
+        }
+        self._adapters: dict[Path | None, dict[str, Floats]] = {None: self._no_adapter}
         self._spare: deque[Cache] = deque(maxlen=SPARE_CACHES)  # the oldest comes first
         self._choosing = threading.RLock()  # the garbage collector may end an abandoned reply
 
     @contextmanager
-    def cache_for(self, tokens: list[int]) -> Iterator[Cache]:
+    def cache_for(self, tokens: list[int], adapter: Path | None = None) -> Iterator[Cache]:
         """Lend a cache that holds as much of the start of `tokens` as is already known.
 
         It belongs to one reply until that ends, so replies never wait for or disturb each other.
-
-        A token that is read alone is rounded differently from one read with others, enough to
-        change a reply. So that nothing depends on what ran before, at least two tokens of a prompt
-        are left to read, and the reply's tokens, which are read one by one, are not kept.
         """
         with self._choosing:
-            cache = self._take(tokens[:-2])
+            if adapter and adapter not in self._adapters:
+                self._adapters[adapter] = self._no_adapter | read_adapter(adapter)
+            cache = self._take(tokens[:-1], adapter)
         try:
             yield cache
         finally:
-            del cache.tokens[len(tokens) if len(tokens) > 1 else 0 :]
             with self._choosing:
                 self._spare.append(cache)
 
-    def read(self, cache: Cache, tokens: list[int]) -> Floats:
-        """Add `tokens` to the cache, and return a score for each token that could come next."""
-        cache.reserve(len(cache.tokens) + len(tokens))
-        for chunk in np.array_split(tokens, math.ceil(len(tokens) / CHUNK)):
-            scores = self._step(cache, chunk.tolist())
-        return scores
+    def read(self, cache: Cache, tokens: list[int], scored: int = 1) -> Floats:
+        """Add `tokens` to the cache. For each of the last few, score what could follow it."""
+        cache.reserve(len(cache.tokens) + len(tokens) + 1)
+        while len(tokens) > CHUNK + scored:
+            self._step(cache, tokens[:CHUNK], scored=1)
+            tokens = tokens[CHUNK:]
+        return self._step(cache, tokens, scored)
 
     def forget(self) -> None:
         """Drop the spare caches, so that the next prompt is read from its start."""
         with self._choosing:
             self._spare.clear()
 
-    def _take(self, tokens: list[int]) -> Cache:
+    def _take(self, tokens: list[int], adapter: Path | None) -> Cache:
         spare = [self._spare.popleft() for _ in range(len(self._spare))]
-        best = max([self._empty, *spare], key=lambda cache: cache.shared_with(tokens))
+        usable = [cache for cache in spare if cache.adapter == adapter]
+        best = max(
+            [Cache([], self._no_tokens, adapter), *usable],
+            key=lambda cache: cache.shared_with(tokens),
+        )
         known = best.shared_with(tokens)
         others = [cache for cache in spare if cache is not best]
         room = SPARE_TOKENS - len(tokens)
@@ -113,17 +126,28 @@ class Network:
         self._spare.extend(others)
         return best
 
-    def _step(self, cache: Cache, tokens: list[int]) -> Floats:
-        length = len(cache.tokens) + len(tokens)
-        binding = self._graph.io_binding()
-        binding.bind_cpu_input("tokens", np.array([tokens], np.int64))
+    def _step(self, cache: Cache, tokens: list[int], scored: int) -> Floats:
+        # A token that is read alone is rounded differently from one read with others, enough to
+        # change a reply. So it is read twice over, and the scores never depend on how text is cut.
+        sent = tokens * 2 if len(tokens) == 1 else tokens
+        length = len(cache.tokens) + len(sent)
+        binding = cache.binding = cache.binding or self._bind(cache)
+        binding.bind_cpu_input("tokens", np.array([sent], np.int64))
+        binding.bind_cpu_input("scored", np.arange(len(tokens), dtype=np.int64)[-scored:])
         binding.bind_cpu_input("last_position", np.array([length - 1], np.int32))
         binding.bind_cpu_input("length", np.array(length, np.int32))
-        binding.bind_output("scores")
+        scores = np.empty((1, scored, self._vocabulary), np.float32)
+        binding.bind_ortvalue_output("scores", OrtValue.ortvalue_from_numpy(scores))
+        self._graph.run_with_iobinding(binding)
+        cache.tokens += tokens  # only now, so an interrupt leaves the cache true
+        return scores.reshape(scored, -1)
+
+    def _bind(self, cache: Cache) -> Any:
+        binding = self._graph.io_binding()
+        for name, matrix in self._adapters[cache.adapter].items():
+            binding.bind_cpu_input(name, matrix)
         for name, array in zip(self._store_names, cache.arrays, strict=True):
             store = OrtValue.ortvalue_from_numpy(array)  # both read and written, in place
             binding.bind_ortvalue_input(f"past_{name}", store)
             binding.bind_ortvalue_output(name, store)
-        self._graph.run_with_iobinding(binding)
-        cache.tokens += tokens  # only now, so an interrupt leaves the cache true
-        return np.array(binding.get_outputs()[0].numpy()[0, 0])
+        return binding

@@ -1,0 +1,1 @@
+"""Rebuilds the local model's memory adapter. README.md says how."""

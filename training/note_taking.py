@@ -1,0 +1,96 @@
+"""Examples of writing notes, made with the library's own prompts."""
+
+from collections.abc import Iterator
+from random import Random
+
+from memkit.memory import prompts
+from memkit.prompts import ChatPromptTemplate
+from training.answering import Example
+from training.chats import Chat, Turn
+
+# The prompt of lesson 08's profile.
+FORM_PROMPT = ChatPromptTemplate(
+    [
+        ("system", "Fill in the user's profile as slot: value, or write NONE. Slots: {slots}"),
+        ("human", "{input}"),
+    ]
+)
+_NOTHING_YET = "The user opened the chat."  # an empty summary would count as a failure
+_MOST_LINES = 17  # about as many as a summary has room for
+
+
+def facts(chat: Chat, dice: Random) -> Iterator[Example]:
+    """What each message adds to the known facts, or replaces among them."""
+    share = 0.4 if chat.turns[0].reply else 1  # a long chat would outweigh the near misses
+    for position, turn in enumerate(chat.turns):
+        known = chat.facts_before(position)
+        listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
+        lines = [
+            f"REPLACE {known.index(fact.ends) + 1} {fact.text}"
+            if fact.ends in known
+            else f"ADD {fact.text}"
+            for fact in turn.facts
+        ]
+        messages = [(turn.said, "\n".join(lines) or "NONE")]
+        questions = [question for fact in known for question in fact.questions]
+        if questions and dice.random() < 0.3:
+            messages.append((dice.choice(questions).text, "NONE"))
+        for said, reply in messages:
+            if dice.random() < share or "REPLACE" in reply:
+                prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=said)
+                yield Example(prompt, reply, 0.8 if "REPLACE" in reply else 1)
+
+
+def summary(chat: Chat, dice: Random) -> Iterator[Example]:
+    """A summary that is copied, with a line added for each new thing in the next few turns."""
+    start = dice.choice([0, *range(len(chat.turns))])
+    turns = chat.turns[start : start + dice.choice([1, 1, 1, 2, 3])]
+    old = [line for turn in chat.turns[:start] for line in _lines(turn)][-_MOST_LINES:]
+    questions = [q for fact in chat.facts_before(start) for q in fact.questions]
+    if questions and dice.random() < 0.1:
+        turns = [Turn(one.text, one.answer) for one in dice.sample(questions, 1)]
+    new = [line for turn in turns for line in _lines(turn)]
+    said = "\n".join(f"Human: {turn.said}\nAI: {turn.reply}" for turn in turns)
+    prompt = prompts.SUMMARY_PROMPT.format_messages(summary=_bullets(old), new_lines=said)
+    yield Example(prompt, _bullets(old + new or [_NOTHING_YET]))
+
+
+def names(chat: Chat, dice: Random) -> Iterator[Example]:
+    """The names in each message, what it adds to the note on each, and its triples."""
+    notes: dict[str, str] = {}
+    history = ""
+    for turn in chat.turns:
+        found, latest = "".join(turn.texts("N")), f"Human: {turn.said}\nAI: Noted."
+        triples = "\n".join(f"({triple})" for triple in turn.texts("G"))
+        for template, shown, reply in [
+            (prompts.ENTITY_EXTRACTION_PROMPT, dice.choice([history, history, ""]), found),
+            (prompts.KNOWLEDGE_TRIPLE_EXTRACTION_PROMPT, history, triples),
+        ]:
+            if dice.random() < 0.5:
+                prompt = template.format_messages(history=shown, input=turn.said)
+                yield Example(prompt, reply or "NONE")
+        for name in filter(None, found.split(", ")):
+            old = notes.get(name, "")
+            news = [text for about, text in turn.labels.get("E", []) if about == name]
+            notes[name] = " ".join([old, *news]).strip()
+            if dice.random() < 0.4:
+                values = {"entity": name, "summary": old, "input": turn.said}
+                prompt = prompts.ENTITY_SUMMARIZATION_PROMPT.format_messages(**values)
+                yield Example(prompt, notes[name])
+        history = latest
+
+
+def form(chat: Chat, dice: Random) -> Iterator[Example]:
+    """The slots of a profile that each message fills."""
+    for turn in chat.turns:
+        lines = [f"{slot}: {value}" for slot, value in turn.labels.get("P", [])]
+        prompt = FORM_PROMPT.format_messages(slots=chat.slots, input=turn.said)
+        yield Example(prompt, "\n".join(lines) or "NONE")
+
+
+def _lines(turn: Turn) -> list[str]:
+    return [*(fact.text for fact in turn.facts), *turn.texts("T")]
+
+
+def _bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)

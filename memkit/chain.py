@@ -18,7 +18,7 @@ from memkit.memory.chat import ConversationBufferMemory
 from memkit.memory.composition import SimpleMemory
 from memkit.messages import Message
 from memkit.models.base import LanguageModel, Reply, Usage
-from memkit.prompts import DefaultPrompt, PromptTemplate
+from memkit.prompts import INSTRUCTIONS, DefaultPrompt, PromptTemplate
 from memkit.serializable import Serializable
 
 Input = Any  # a dict of inputs, or the value of the only one
@@ -184,7 +184,7 @@ class LLMChain(Serializable):
             raise TypeError("load_memory_variables must return a dict, such as {'history': text}.")
         values, chat = inputs | loaded, self._model.takes_messages
         if chat and type(self.prompt) is DefaultPrompt:
-            messages = self.prompt.format_messages(self._model.is_small, **values)
+            messages = self.prompt.format_messages(**values)
             turn = Turn(messages, self.llm, loaded=loaded)
         else:
             prompt, stop = fill_template(self.prompt, values, self.memory, list(said), chat)
@@ -310,20 +310,29 @@ class ConversationChain(LLMChain):
     >>> chain.invoke(input="Hi!")["response"]
 
     It is an `LLMChain` that takes one input, always has a memory, and brings its own prompt,
-    with a place for each of the memory's variables.
+    with a place for each of the memory's variables. `instructions` replaces that prompt's system
+    message, and leaves the rest of it as it is.
     """
 
     memory: AnyMemory = Field(default_factory=ConversationBufferMemory)
     prompt: AnyPrompt = Field(default=DefaultPrompt(messages=[]), repr=False)
     input_key: str = "input"
     output_key: str = "response"
+    instructions: str | None = None
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         if isinstance(self.prompt, DefaultPrompt):
-            fitted = DefaultPrompt.for_memory(self.memory.memory_variables, self.input_key)
-            if fitted.messages[1:] != self.prompt.messages[1:]:  # else keep edited instructions
+            own = INSTRUCTIONS if self.instructions is None else self.instructions
+            fitted = DefaultPrompt.for_memory(self.memory.memory_variables, self.input_key, own)
+            # A system message that was edited in place is kept.
+            if self.instructions is not None or fitted.messages[1:] != self.prompt.messages[1:]:
                 vars(self)["prompt"] = fitted
+        elif self.instructions is not None:
+            raise ValueError(
+                "instructions go into the default prompt, and you passed a prompt of your own. "
+                "Write them in that prompt, or leave it out."
+            )
         check_fit(self.prompt, self.memory, self.input_key, self.output_key)
         return self
 

@@ -171,18 +171,22 @@ class DefaultPrompt(ChatPromptTemplate):
     """Instructions, then whatever the memory loaded, then the user's new message."""
 
     @classmethod
-    def for_memory(cls, memory_variables: list[str], input_key: str) -> Self:
+    def for_memory(
+        cls, memory_variables: list[str], input_key: str, instructions: str = INSTRUCTIONS
+    ) -> Self:
         """Make the prompt with a place for each of a memory's variables."""
         places = [MessagesPlaceholder(name) for name in memory_variables]
-        return cls.from_messages([("system", INSTRUCTIONS), *places, ("human", f"{{{input_key}}}")])
+        return cls.from_messages(
+            [SystemMessage(instructions), *places, ("human", f"{{{input_key}}}")]
+        )
 
-    def format_messages(self, briefly: bool = False, /, **values: Any) -> list[Message]:
-        """Fill the gaps. What a memory looked up is quoted, `briefly` for a small model."""
+    def format_messages(self, /, **values: Any) -> list[Message]:
+        """Fill the gaps. What a memory looked up is quoted next to the user's new message."""
         quoted = []
         for name, value in values.items():
             if isinstance(value, (RecalledText, RecalledList)):
                 values[name] = list(value.layout.dialogue)
-                quoted.append(value.layout.quoted_briefly if briefly else value.layout.quoted)
+                quoted.append(value.layout.quoted)
         messages = super().format_messages(**values)
         if any(quoted):
             messages[-1] = HumanMessage("\n\n".join([*filter(None, quoted), messages[-1].content]))

@@ -21,11 +21,9 @@ from memkit.models.files import (
     MODELS,
     ModelUnavailableError,
     fetch,
-    folder_in_use,
     is_ready,
     is_sound,
     models_folder,
-    newest_folder,
 )
 
 
@@ -162,8 +160,6 @@ def _model_files() -> Iterator[Finding]:
     for name, model in MODELS.items():
         if is_sound(name):
             yield Finding("", f"{model.title} is ready")
-            if (earlier := folder_in_use(name)) != newest_folder(name):
-                yield Finding("", f"  for shorter waits, delete {earlier} and fetch it again")
         elif is_ready(name):
             yield Finding("", f"{model.title} is damaged", "Run: memkit doctor --fetch")
         elif name in _needed_models():

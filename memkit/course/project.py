@@ -101,7 +101,7 @@ class _Watched(LanguageModel):
     """A model that notes its latest prompt. While `script` is set, that is its reply."""
 
     def __init__(self, llm: Any) -> None:
-        self.llm, self.is_small = as_model(llm), as_model(llm).is_small
+        self.llm = as_model(llm)
         self.script: str | None = None
         self.prompt: str | list[Message] = ""
 

@@ -1,7 +1,7 @@
 """Replay conversations into memories, ask the questions, and note what happened."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from copy import deepcopy
 from itertools import product
 from time import perf_counter
@@ -15,8 +15,9 @@ from memkit.evaluation.scoring import evidence_recall, is_right
 from memkit.interop.memories import Memory
 from memkit.interop.models import as_model
 from memkit.memory.composition import SimpleMemory
-from memkit.memory.writing import clip, is_small
-from memkit.messages import as_note
+from memkit.memory.writing import clip
+from memkit.messages import Message, as_note
+from memkit.models.base import LanguageModel, Usage
 from memkit.models.scripted import ScriptedModel
 
 Row = dict[str, Any]
@@ -70,15 +71,15 @@ def _refuse(prompt: str) -> str:
     raise RuntimeError("this memory needs a model: pass llm= to evaluate, or --model")
 
 
-class _CountedModel:
+class _CountedModel(LanguageModel):
     """The model as a strategy sees it. Its copies are itself, so every call is counted."""
 
     def __init__(self, llm: Any) -> None:
-        self.llm, self.calls, self.is_small = llm, 0, is_small(llm)
+        self.llm, self.calls = llm, 0
 
-    def invoke(self, *arguments: Any, **named: Any) -> Any:
+    def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
         self.calls += 1
-        return self.llm.invoke(*arguments, **named)
+        yield from as_model(self.llm).writer.stream(prompt, usage=usage)
 
     def get_num_tokens(self, text: str) -> int:
         return as_model(self.llm).get_num_tokens(text)
@@ -138,14 +139,12 @@ class _Trial:
         chain = ConversationChain(llm=self.llm, memory=shown)
         reply = chain.predict(question.text) if answer else None
         turn = chain.last_turn or chain.preview(question.text)
-        # A small model may be sent less than was loaded, and only what is sent can help it.
-        sent = turn.prompt_text if is_small(self.llm) else text
         return {
             "budget": self.budget,
             "conversation": self.conversation.name,
             "kind": question.kind,
             "question": question.text,
-            "recall": evidence_recall(sent, question.evidence),
+            "recall": evidence_recall(text, question.evidence),
             "correct": None if reply is None else is_right(reply, question),
             "reply": reply,
             "tokens": self.counted.get_num_tokens(text),

@@ -35,7 +35,6 @@ class AdaptedModel(LanguageModel):
     def __init__(self, llm: Any) -> None:
         self.llm = llm
         self.takes_messages = getattr(llm, "OutputType", None) is not str  # LangChain's mark
-        self.is_small = getattr(llm, "is_small", False) is True
 
     def invoke(self, prompt: str | Sequence[Any], stop: Stop = None) -> Reply:
         usage = Usage()

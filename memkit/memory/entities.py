@@ -1,6 +1,5 @@
 """A memory that keeps a note on each person, place or thing that is named."""
 
-import re
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, PrivateAttr
@@ -12,15 +11,7 @@ from memkit.memory.entity_store import EntityStore
 from memkit.memory.names import NameIndex, read_names
 from memkit.memory.notes import Notes, NoteTakingMemory
 from memkit.memory.prompts import ENTITY_EXTRACTION_PROMPT, ENTITY_SUMMARIZATION_PROMPT
-from memkit.memory.restating import add_line, restate
-from memkit.memory.sentences import statements
-from memkit.memory.writing import (
-    is_small,
-    keep_newest,
-    prompt_with,
-    warn_on_failure,
-    write,
-)
+from memkit.memory.writing import keep_newest, prompt_with, warn_on_failure, write
 from memkit.messages import Message
 from memkit.serializable import NESTED
 
@@ -125,11 +116,8 @@ class ConversationEntityMemory(NoteTakingMemory):
             return {}
         said, earlier = messages[0].content, self._turns_before(start, self.k)
         names = self._find_names(said, [message for turn in earlier for message in turn])
-        if is_small(self.llm) and self.entity_summarization_prompt == ENTITY_SUMMARIZATION_PROMPT:
-            notes = self._add_sentences(names, said, start)
-        else:
-            window = [one for turn in [*earlier, messages][-max(self.k, 1) :] for one in turn]
-            notes = {name: self._rewrite(name, said, window) for name in names}
+        window = [one for turn in [*earlier, messages][-max(self.k, 1) :] for one in turn]
+        notes = {name: self._rewrite(name, said, window) for name in names}
         limit = self.max_summary_tokens  # and an empty reply must not erase what was known
         return {name: keep_newest(self.llm, note, limit) for name, note in notes.items() if note}
 
@@ -140,19 +128,6 @@ class ConversationEntityMemory(NoteTakingMemory):
             **self._prompt_values(said, window),
         }
         return write(self.llm, self.entity_summarization_prompt, **values)
-
-    def _add_sentences(self, names: list[str], said: str, start: int) -> dict[str, str]:
-        """Add each statement to the notes of its names. "He" is the first name of last turn."""
-        lines: dict[str, list[str]] = {}
-        for sentence in statements(said):
-            about = NameIndex(names).find_in(sentence)
-            if re.match(r"(?i)(he|she|his|her)\b", sentence):
-                for turn in self._turns_before(start, 1):
-                    about += self._known.find_in(turn[0].content)[:1]
-            line = restate(self.llm, sentence) if about else ""
-            for name in about:
-                add_line(lines.setdefault(name, self._note_on(name).splitlines()), line)
-        return {name: "\n".join(note) for name, note in lines.items()}
 
     def _store(self, notes: Notes, bookmark: int, log_id: object) -> None:
         self._known.add(notes)
@@ -173,7 +148,7 @@ class ConversationEntityMemory(NoteTakingMemory):
             return found[1]
         names = read_names(write(self.llm, self.entity_extraction_prompt, **values))
         if self.entity_extraction_prompt == ENTITY_EXTRACTION_PROMPT:
-            # A small model invents some names and misses others. The text settles both.
+            # A model may invent a name, or miss one. The text settles both.
             text = "\n".join([*(message.content for message in recent), said])
             real = NameIndex(names).find_in(text)
             names = [name for name in names if name in real] + self._known.find_in(said)

@@ -1,70 +1,62 @@
-"""Two ways to find the facts in a message, and the older facts that they replace."""
+"""Ask a model which facts a message adds, and which older ones it replaces."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from memkit.memory.corrections import find_replaced, says_it_changed, spell_out, without_old_value
 from memkit.memory.fact_list import FORGOTTEN, Fact
-from memkit.memory.restating import restate
-from memkit.memory.sentences import NEGATION, asks, key_words, sentences, statements
+from memkit.memory.sentences import key_words, names_and_numbers, sentences, words
 from memkit.memory.writing import MOST_TOKENS_READ, clip, write
 
-_OPERATION = re.compile(r"(?i)[-*\s]*(?:ADD\b|REPLACE\W*(\d{1,9}))?[\s:.]*(.*)")
-_NEXT_CLAUSE = re.compile(r",? (?:and|but) (?=(?:I|i|my|we|our)\b)")
+_OPERATION = re.compile(r"(?i)[-*\s]*(?:ADD\b|REPLACE\W*(\d{1,9}))[\s:.]*(.*)")
 
 
-def facts_by_model(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Iterator[Fact]:
-    """Have the model write ADD and REPLACE lines, and refuse those that `said` doesn't support.
+def find_facts(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Iterator[Fact]:
+    """Have the model write ADD and REPLACE lines, and return the facts in them.
 
-    In place of a refused fact comes the user's own sentence on that subject, if there is one.
+    A fact with an invented name or number is refused, and closes nothing. The user's own sentence
+    is kept in its place.
     """
-    told = [one for one in sentences(said) if not asks(one) and FORGOTTEN not in one]
-    if not key_words(" ".join(told)):
+    told = [sentence for sentence in sentences(said) if FORGOTTEN not in sentence]
+    if not told:
         return
     listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
-    message = clip(llm, " ".join(said.split()), MOST_TOKENS_READ // 2)
+    message = clip(llm, " ".join(told), MOST_TOKENS_READ // 2)
+    sources = " ".join([message, *(fact.text for fact in known)])
     for line in write(llm, prompt, facts=listed, input=message).splitlines():
-        number, text = _OPERATION.findall(line.strip())[0]
-        old = known[int(number) - 1].text if 0 < int(number or 0) <= len(known) else ""
-        news = key_words(text) - key_words(old) or key_words(text)
-        quote = _most_like(news, told)
-        if not news & key_words(quote) or text.strip(".").upper() == "NONE":
+        if not (operation := _OPERATION.fullmatch(line.strip())) or not operation[2]:
             continue
-        clause = _most_like(news, re.split(r", | and | but ", quote))
-        same_sign = bool(NEGATION.search(clause)) == bool(NEGATION.search(text))
-        if same_sign and key_words(text) <= key_words(" ".join([*told, old])):
-            yield Fact(text, quote=quote, replaces=old or None)
-        else:
+        number, text = int(operation[1] or 0), operation[2]
+        old = known[number - 1].text if 0 < number <= len(known) else None
+        quote = _most_like(text, told)
+        if invents(text, sources):
             yield Fact(f"The user said: {quote}", quote=quote)
-
-
-def facts_by_rules(
-    llm: Any,
-    said: str,
-    known: Sequence[Fact],
-    similarities: Callable[[str, list[str]], list[float]],
-) -> Iterator[Fact]:
-    """Have a small model restate each statement, and let rules say which fact it replaces."""
-    known = [fact for fact in known if fact.quote]  # only the user's own words are corrected
-    for quote in _single_facts(said):
-        sentence, older = without_old_value(quote), [fact.quote for fact in known]
-        if known and (corrected := spell_out(sentence, known[-1].text)):
-            fact = Fact(corrected, quote=quote, replaces=known.pop().text)
         else:
-            position = find_replaced(sentence, older, similarities(sentence, older))
-            old = None if position is None else known.pop(position).text
-            fact = Fact(restate(llm, sentence), quote=quote, replaces=old)
-        known.append(fact)
-        yield fact
+            yield Fact(text, quote=quote, replaces=old)
 
 
-def _single_facts(said: str) -> list[str]:
-    """Split "I'm Ana and I row" in two, so that a change to one half leaves the other."""
-    told = [sentence for sentence in statements(said) if FORGOTTEN not in sentence]
-    split = ([one] if says_it_changed(one) else _NEXT_CLAUSE.split(one) for one in told)
-    return [part for parts in split for part in parts if key_words(part)]
+def invents(fact: str, sources: str) -> bool:
+    """Does a fact hold a name or a number that is nowhere in its sources?
+
+    The word after the first is spared, because German writes "Der Nutzer" with a capital. A name
+    may be spelt out, or have another ending: "Tuesdays" is found in "tues" and in "Tuesday".
+    """
+    known = set(words(re.sub(r"\d+", r" \g<0> ", sources)))
+    subject = fact.split()[1:2]
+    for detail in names_and_numbers(fact):
+        name = "".join(words(detail))
+        if name in known or ([detail] == subject and detail.isalpha()):
+            continue
+        if detail.isdigit() or not any(_is_form_of(name, word) for word in known):
+            return True
+    return False
 
 
-def _most_like(wanted: set[str], texts: list[str]) -> str:
-    return max(texts, key=lambda text: len(wanted & key_words(text)))
+def _is_form_of(name: str, word: str) -> bool:
+    same_but_for_ending = len(name) > 5 and word.startswith(name[:-1])
+    return same_but_for_ending or (len(word) > 3 and name.startswith(word))
+
+
+def _most_like(fact: str, told: list[str]) -> str:
+    wanted = key_words(fact)
+    return max(told, key=lambda sentence: len(wanted & key_words(sentence)))

@@ -8,21 +8,19 @@ from typing import Annotated, Any, ClassVar
 from pydantic import AfterValidator, Field, PrivateAttr
 
 from memkit.memory.chat import Count, pick
-from memkit.memory.fact_finding import facts_by_model, facts_by_rules
+from memkit.memory.fact_finding import find_facts
 from memkit.memory.fact_list import FORGOTTEN, Fact, as_note, read_facts
 from memkit.memory.forgetting import blank_out
 from memkit.memory.notes import Notes, NoteTakingMemory
 from memkit.memory.prompts import FACT_PROMPT
-from memkit.memory.sentences import any_of, key_words
-from memkit.memory.writing import is_small, prompt_with, warn_on_failure
+from memkit.memory.sentences import key_words
+from memkit.memory.writing import prompt_with, warn_on_failure
 from memkit.messages import Message, SystemMessage, Transcript, split_turns
-from memkit.recalled import Layout, with_layout
-from memkit.retrieval.embeddings import LocalEmbeddings
+from memkit.recalled import Layout, quote_facts, with_layout
 from memkit.retrieval.vectors import Floats, check_embeddings, embed_texts
 from memkit.serializable import NESTED
 
 _MOST_FACTS_READ = 30  # known facts that the model compares a message with
-_ABOUT_THE_PAST = any_of("before, used to, previous(?:ly)?, former(?:ly)?, originally, at first")
 
 
 class FactMemory(NoteTakingMemory):
@@ -35,17 +33,14 @@ class FactMemory(NoteTakingMemory):
     >>> [(fact.text, fact.turn, fact.closed) for fact in memory.all_facts]
     [('The user lives in Leeds.', 1, True), ('The user lives in York.', 2, False)]
 
-    After each turn `llm` says which facts to add and to replace. A fact that the user's message
-    doesn't support is refused, and nothing that the AI said becomes a fact. A `LocalModel` is too
-    small for that job, so it only restates each sentence, and rules written for English find the
-    fact that it replaces.
+    `llm` reads each of the user's messages, and says which facts to add and to replace. Only a fact
+    with an invented name or number is refused. It never reads what the AI said.
 
     Args:
         llm: The model that writes the facts.
-        embeddings: Finds facts by meaning. Without it they are found by key words, except that
-            a `LocalModel` brings `LocalEmbeddings`.
-        k: The most facts shown. By default 2 for a `LocalModel`, which every other fact
-            distracts, and all that fit for any other model.
+        embeddings: Finds facts by meaning, when not all are shown. Without it they are found by
+            key words.
+        k: The most facts shown. By default, all that fit.
         recent_turns: How many of the latest turns are shown after the facts.
         max_token_limit: The most tokens shown, facts and turns together.
         prompt: Asks for the ADD and REPLACE lines. It has the gaps {facts} and {input}.
@@ -96,18 +91,15 @@ class FactMemory(NoteTakingMemory):
         return sorted(current, key=lambda fact: -best[fact.text])
 
     def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        """Return the facts that bear on the input, and then the latest turns.
-
-        The best fact comes last, unless the second best is newer and shares a word with it.
-        """
+        """Return the facts that bear most on the input, oldest first, and then the latest turns."""
         ignore = [self.memory_key, "stop"]
         query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
-        most = 2 if self.k is None and is_small(self.llm) and query else self.k
-        lines, room = list[str](), self.max_token_limit
-        for fact in _newer_first(self.search(query)[:most]):
-            line = _as_line(fact, with_past=bool(_ABOUT_THE_PAST.search(query)))
-            if (cost := self._count_tokens(line + "\n")) <= room:
-                lines, room = [line, *lines], room - cost
+        shown, room = list[Fact](), self.max_token_limit
+        for fact in self.search(query)[: self.k]:
+            if (cost := self._count_tokens(f"- {_with_source(fact)}\n")) <= room:
+                shown, room = [*shown, fact], room - cost
+        texts = [_with_source(fact) for fact in sorted(shown, key=lambda fact: fact.place)]
+        lines = [f"- {text}" for text in texts]
         start = min(
             self._bookmark(), len(self.chat_memory) - len(self._last_turns(self.recent_turns))
         )
@@ -115,8 +107,7 @@ class FactMemory(NoteTakingMemory):
         messages = [SystemMessage("\n".join(lines)), *recent] if lines else recent
         text = "\n".join(filter(None, [*lines, self._text(recent)]))
         loaded = messages if self.return_messages else Transcript(text, messages)
-        quoted = "\n".join(["Facts about the user:", *lines]) if lines else ""
-        return {self.memory_key: with_layout(loaded, Layout(recent, quoted, quoted))}
+        return {self.memory_key: with_layout(loaded, Layout(recent, quote_facts(texts)))}
 
     def add(
         self,
@@ -187,11 +178,8 @@ class FactMemory(NoteTakingMemory):
         if messages[0].type != "human":
             return {}
         said = messages[0].content
-        if is_small(self.llm) and self.prompt == FACT_PROMPT:
-            found = list(facts_by_rules(self.llm, said, self.facts, self._similarities))
-        else:
-            known = sorted(self.search(said)[:_MOST_FACTS_READ], key=lambda fact: fact.place)
-            found = list(facts_by_model(self.llm, self.prompt, said, known))
+        known = sorted(self.search(said)[:_MOST_FACTS_READ], key=lambda fact: fact.place)
+        found = list(find_facts(self.llm, self.prompt, said, known))
         if not found:
             return {}
         turn = 1 + len(split_turns(self.chat_memory.read(0, start)))
@@ -216,8 +204,7 @@ class FactMemory(NoteTakingMemory):
 
     def _similarities(self, query: str, texts: list[str]) -> list[float]:
         """How like the query each text is: the cosine of their vectors, or the words they share."""
-        embeddings = self.embeddings or (LocalEmbeddings() if is_small(self.llm) else None)
-        if embeddings and texts and query.strip():
+        if (embeddings := self.embeddings) and texts and query.strip():
             with warn_on_failure("embed the facts", "They are found by key words for now."):
                 self._drop_stale_vectors()
                 if new := [text for text in texts if text not in self._vectors]:
@@ -234,17 +221,9 @@ class FactMemory(NoteTakingMemory):
             self._vectors, self._vectors_from = {}, source
 
 
-def _newer_first(ranked: list[Fact]) -> list[Fact]:
-    """If the best two facts share a word, the newer may be a correction that closed nothing."""
-    if len(ranked) > 1 and key_words(ranked[0].quote) & key_words(ranked[1].quote):
-        return sorted(ranked[:2], key=lambda fact: fact.place, reverse=True) + ranked[2:]
-    return ranked
-
-
-def _as_line(fact: Fact, with_past: bool) -> str:
-    past = f" Before that: {fact.replaces}" if with_past and fact.replaces else ""
+def _with_source(fact: Fact) -> str:
     source = "" if fact.source == "user" else f"From {' '.join(fact.source.split())}: "
-    return f"- {source}{fact.text}{past}"
+    return source + fact.text
 
 
 def _moment(time: datetime | str) -> datetime:

@@ -9,12 +9,11 @@ import numpy as np
 from pydantic import AfterValidator, Field, PrivateAttr
 
 from memkit.memory.chat import BaseChatMemory, Count, pick
-from memkit.memory.quoting import is_follow_up, lay_out
 from memkit.memory.selection import PricedMessages
 from memkit.memory.writing import warn_on_failure
 from memkit.messages import Message
-from memkit.recalled import with_layout
-from memkit.retrieval.ranking import WEIGHTS, WEIGHTS_ALONE, HybridIndex, fuse
+from memkit.recalled import Layout, quote_messages, with_layout
+from memkit.retrieval.ranking import WEIGHTS, HybridIndex, fuse
 from memkit.retrieval.vectors import (
     Floats,
     check_embeddings,
@@ -47,7 +46,7 @@ class HybridMemory(BaseChatMemory):
     No language model is called. JSON leaves out `embeddings` and `count_tokens`.
 
     The default prompt sends the latest turns as dialogue, and quotes the older ones next to the
-    question. A `LocalModel` is sent at most the best four.
+    question.
     """
 
     embeddings: Annotated[Any, AfterValidator(check_embeddings)] | None = Field(exclude=True)
@@ -71,20 +70,20 @@ class HybridMemory(BaseChatMemory):
         ignore = [self.memory_key, "stop"]
         query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
         with self.chat_memory.lock:
-            positions, scores = self._search(query)
+            positions = self._search(query)
             messages = self._at(positions)
             loaded: Any = messages if self.return_messages else self._text(messages)
             if positions and query:
-                alone = fuse(scores, WEIGHTS_ALONE)
-                chosen = {position: float(alone[position]) for position in positions}
-                layout = lay_out(self._priced.messages, chosen, self._recent(positions), query)
-                loaded = with_layout(loaded, layout)
+                recent = self._recent(positions)
+                dialogue = [p for p in positions if p in recent or self._is_system(p)]
+                older = self._at(sorted(set(positions) - set(dialogue)))
+                loaded = with_layout(loaded, Layout(self._at(dialogue), quote_messages(older)))
         return {self.memory_key: loaded}
 
     def select(self, query: str) -> list[int]:
         """Return the positions in `chat_memory` of the messages shown for this input, in order."""
         with self.chat_memory.lock:
-            return self._search(query)[0]
+            return self._search(query)
 
     def clear(self) -> None:
         """Delete the history, and the keywords and vectors made from it."""
@@ -92,20 +91,17 @@ class HybridMemory(BaseChatMemory):
             super().clear()
             self._start_again(())
 
-    def _search(self, query: str) -> tuple[list[int], dict[str, Floats]]:
-        """Return the positions of the messages to show, and the scores of all the messages."""
+    def _search(self, query: str) -> list[int]:
+        """Return the positions of the messages to show."""
         self._catch_up()
         priced, limit = self._priced, self.max_token_limit
         if limit == 0 or not priced.messages:
-            return [], {}
-        if is_follow_up(query):
-            query = f"{priced.messages[next(self._turns_newest_first())[0]].content} {query}"
+            return []
+        if priced.total <= limit and self._fits(everything := range(len(priced.messages))):
+            return list(everything)
         vector = self._embed(query)
-        scores, everything = self._index.scores(query, vector), range(len(priced.messages))
-        if priced.total <= limit and self._fits(everything):
-            return list(everything), scores
         groups = priced.choose(
-            fuse(scores, WEIGHTS),
+            fuse(self._index.scores(query, vector), WEIGHTS),
             None if vector is None else self._index.vectors.rows,
             limit,
             islice(self._turns_newest_first(), self.recent_turns),
@@ -113,7 +109,7 @@ class HybridMemory(BaseChatMemory):
         while True:  # a text can have more tokens than its lines have one by one
             positions = sorted(position for group in groups for position in group)
             if not positions or self._fits(positions):
-                return positions, scores
+                return positions
             groups.pop()
 
     def _recent(self, positions: list[int]) -> set[int]:
@@ -183,6 +179,9 @@ class HybridMemory(BaseChatMemory):
     def _at(self, positions: Iterable[int]) -> list[Message]:
         messages = self._priced.messages
         return [messages[position] for position in positions]
+
+    def _is_system(self, position: int) -> bool:
+        return self._priced.messages[position].type == "system"
 
     def _fits(self, positions: Iterable[int]) -> bool:
         return self.count_tokens(self._text(self._at(positions))) <= self.max_token_limit

@@ -7,8 +7,7 @@ from memkit.memory.graph import KnowledgeGraph, KnowledgeTriple, read_triples
 from memkit.memory.names import NameIndex, read_names
 from memkit.memory.notes import MessageClass, Notes, NoteTakingMemory
 from memkit.memory.prompts import ENTITY_EXTRACTION_PROMPT, KNOWLEDGE_TRIPLE_EXTRACTION_PROMPT
-from memkit.memory.sentences import PERSONAL, REFERS_BACK, key_words, statements
-from memkit.memory.writing import is_small, prompt_with, warn_on_failure, write
+from memkit.memory.writing import prompt_with, warn_on_failure, write
 from memkit.messages import Message, SystemMessage, Transcript
 from memkit.serializable import NESTED
 
@@ -16,7 +15,7 @@ _Prompt = Annotated[Any, prompt_with("input", optional=("history",)), NESTED]
 
 
 class ConversationKGMemory(NoteTakingMemory):
-    """Shows what its knowledge graph holds about the names in the input, and none of the turns.
+    """Shows what its knowledge graph holds on the user and the names in the input, and no turns.
 
     >>> llm = ScriptedModel(["(Sam, likes, tea)", "Sam"])
     >>> memory = ConversationKGMemory(llm=llm)
@@ -76,21 +75,10 @@ class ConversationKGMemory(NoteTakingMemory):
         return self.kg.notes_with(self._triples_in(messages[0].content, recent))
 
     def _triples_in(self, said: str, recent: list[Message]) -> list[KnowledgeTriple]:
-        prompt = self.knowledge_extraction_prompt
-        if prompt == KNOWLEDGE_TRIPLE_EXTRACTION_PROMPT and REFERS_BACK.match(said):
-            earlier = " ".join(one.content for one in reversed(recent) if one.type == "human")
-            if names := [name for name in self._subjects_in(earlier) if name != "user"]:
-                said = f"We spoke of {names[0]}. {said}"
-        if not (prompt == KNOWLEDGE_TRIPLE_EXTRACTION_PROMPT and is_small(self.llm)):
-            return read_triples(write(self.llm, prompt, **self._prompt_values(said, recent)))
-        # A small model reads one statement at a time, and may not bring in things of its own.
-        return [
-            triple
-            for sentence in statements(said)
-            for triple in read_triples(write(self.llm, prompt, input=sentence))
-            if set() < key_words(f"{triple.subject} {triple.object_}") <= key_words(sentence)
-        ]
+        values = self._prompt_values(said, recent)
+        return read_triples(write(self.llm, self.knowledge_extraction_prompt, **values))
 
     def _subjects_in(self, text: str) -> list[str]:
+        """The known subjects that a text names. Whatever it says, the user is the one saying it."""
         subjects = NameIndex(subject for subject, _, _ in self.kg.get_triples())
-        return subjects.find_in(f"{text} user" if PERSONAL.search(text) else text)
+        return subjects.find_in(f"{text} user")

@@ -8,15 +8,16 @@ from memkit.history.base import BaseChatMessageHistory
 from memkit.memory.chat import Count
 from memkit.memory.notes import MessageClass, Notes, NoteTakingMemory
 from memkit.memory.prompts import SUMMARY_PROMPT
-from memkit.memory.restating import ASKED, add_turn
-from memkit.memory.writing import MOST_TOKENS_READ, clip, is_small, keep_newest, prompt_with, write
-from memkit.messages import Message, SystemMessage, Transcript, indent, split_turns
+from memkit.memory.writing import MOST_TOKENS_READ, clip, keep_newest, prompt_with, write
+from memkit.messages import Message, SystemMessage, Transcript, indent
 from memkit.serializable import NESTED
+
+_ENOUGH_FOR_ONE_FOLD = 150  # tokens. A model that is given many turns at once passes over some.
 
 
 class _SummarisingMemory(NoteTakingMemory):
     prompt: Annotated[Any, prompt_with("summary", "new_lines"), NESTED] = SUMMARY_PROMPT
-    max_summary_tokens: Count = 200  # less than LocalModel's longest reply, so it can overflow
+    max_summary_tokens: Count = 200
     memory_key: str = "history"
     summary_message_cls: MessageClass = SystemMessage
     _NAME: ClassVar[str] = "summary"
@@ -28,30 +29,13 @@ class _SummarisingMemory(NoteTakingMemory):
 
     def predict_new_summary(self, messages: Sequence[Message], existing_summary: str) -> str:
         """Ask the model to fold messages into a summary, and return it. Nothing is stored."""
-        if self._line_by_line:
-            summary = self._add_lines(list(messages), existing_summary)
-        else:
-            new_lines = clip(self.llm, self._text(messages), MOST_TOKENS_READ)
-            summary = write(self.llm, self.prompt, summary=existing_summary, new_lines=new_lines)
+        new_lines = clip(self.llm, self._text(messages), MOST_TOKENS_READ)
+        summary = write(self.llm, self.prompt, summary=existing_summary, new_lines=new_lines)
         return keep_newest(self.llm, summary, self.max_summary_tokens)
-
-    @property
-    def _line_by_line(self) -> bool:
-        return is_small(self.llm) and self.prompt == SUMMARY_PROMPT
-
-    def _add_lines(self, messages: list[Message], summary: str) -> str:
-        """Add a line for each new thing. When room runs out, questions go before facts do."""
-        lines = [line.removeprefix("- ") for line in summary.splitlines()]
-        for turn in split_turns(messages):
-            add_turn(self.llm, lines, turn)
-        for question in [line for line in lines if line.startswith(ASKED)]:
-            if self._count_tokens(_as_list(lines)) > self.max_summary_tokens:
-                lines.remove(question)
-        return _as_list(lines)
 
     def _write_notes(self, messages: list[Message], start: int) -> Notes:
         summary = self.predict_new_summary(messages, self._stored()[0])
-        if not summary and not self._line_by_line:
+        if not summary:
             raise ValueError("the model wrote an empty summary")
         return {"text": summary}
 
@@ -63,7 +47,7 @@ class _SummarisingMemory(NoteTakingMemory):
         self.chat_memory.set_note(self._NOTE, note, log_id)
 
     def _unread(self, start: int, step: int | None = None) -> Iterator[list[Message]]:
-        """Split a backlog into `step` messages at a time, or as many as the model can read."""
+        """Split a backlog into `step` messages at a time, or into a few turns at a time."""
         if self.max_summary_tokens == 0:
             return
         batch: list[Message] = []
@@ -73,9 +57,9 @@ class _SummarisingMemory(NoteTakingMemory):
             messages.pop()  # more results may be on their way
         for message in messages:
             tokens = self._count_tokens(self._text([message]) + "\n")
-            starts_turn_when_half_full = message.type == "human" and size > MOST_TOKENS_READ / 2
+            starts_turn_when_enough = message.type == "human" and size > _ENOUGH_FOR_ONE_FOLD
             too_big = size + tokens > MOST_TOKENS_READ
-            full = len(batch) >= (step or inf) or starts_turn_when_half_full or too_big
+            full = len(batch) >= (step or inf) or starts_turn_when_enough or too_big
             if batch and full and message.type != "tool":  # a result stays with its call
                 yield batch
                 batch, size = [], 0
@@ -203,7 +187,3 @@ class ConversationSummaryBufferMemory(_SummarisingMemory):
     def _fold_up_to(self, folded: int) -> int:
         end = len(self.chat_memory)
         return end - len(self._turns_within(self.max_token_limit, self.llm, folded, end))
-
-
-def _as_list(lines: list[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)

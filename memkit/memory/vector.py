@@ -12,7 +12,6 @@ from memkit.concurrency import call_async, finish
 from memkit.interop.checks import lacks, must_have
 from memkit.memory.base import BaseMemory
 from memkit.memory.chat import pick
-from memkit.memory.quoting import is_follow_up, quote, without_small_talk, worth_quoting
 from memkit.messages import (
     AIMessage,
     HumanMessage,
@@ -22,7 +21,7 @@ from memkit.messages import (
     indent,
     unindent,
 )
-from memkit.recalled import Layout, with_layout
+from memkit.recalled import Layout, quote_messages, with_layout
 from memkit.retrieval.documents import Document
 
 _TURN_KEYS = ("input", "response", "output")
@@ -35,7 +34,7 @@ class VectorStoreRetrieverMemory(BaseMemory):
     `exclude_input_keys`. `input_key` names the input to search with, and `return_docs=True`
     loads documents in place of text. `clear()` leaves the store alone, as it may be shared.
     With `delete_on_clear=True` it deletes what this memory saved, listed in `document_ids`.
-    The default prompt quotes what was found next to the question, the best match last.
+    The default prompt quotes what was found next to the question, in the order that it was said.
     """
 
     retriever: Annotated[
@@ -54,8 +53,7 @@ class VectorStoreRetrieverMemory(BaseMemory):
         return [self.memory_key]
 
     def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        query = self._query(inputs)
-        return self._show(self.retriever.invoke(query), query)
+        return self._show(self.retriever.invoke(self._query(inputs)))
 
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
         cleared = self._times_cleared
@@ -79,8 +77,7 @@ class VectorStoreRetrieverMemory(BaseMemory):
         return turn
 
     async def aload_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        query = self._query(inputs)
-        return self._show(await call_async(self.retriever, "invoke", query), query)
+        return self._show(await call_async(self.retriever, "invoke", self._query(inputs)))
 
     async def asave_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
         async def save(document: Document, cleared: int) -> None:
@@ -118,9 +115,7 @@ class VectorStoreRetrieverMemory(BaseMemory):
         ignore = [self.memory_key, "stop"]
         if sum(key not in ignore for key in inputs) > 1:
             ignore += self.exclude_input_keys
-        query = pick(inputs, "input_key", self.input_key, ignore)
-        before = self._last_turn()[:1] if is_follow_up(query) else []
-        return " ".join([*(message.content for message in before), query])
+        return pick(inputs, "input_key", self.input_key, ignore)
 
     def _document(self, inputs: dict[str, Any], outputs: dict[str, str]) -> Document:
         left_out = {self.memory_key, *self.exclude_input_keys}
@@ -128,11 +123,11 @@ class VectorStoreRetrieverMemory(BaseMemory):
         keys = [*_TURN_KEYS, *(key for key, _ in pairs)]
         return Document("\n".join(f"{key}: {indent(str(value), keys)}" for key, value in pairs))
 
-    def _show(self, documents: list[Any], query: str) -> dict[str, Any]:
+    def _show(self, documents: list[Any]) -> dict[str, Any]:
         texts = [document.page_content for document in documents]
         turns = [_as_turn(text) for text in texts]
-        brief = [without_small_talk(turn, query) for turn in worth_quoting(turns[::-1], query)]
-        layout = Layout(quoted=quote(turns[::-1]), quoted_briefly=quote(brief))
+        older_first = (_as_turn(one.page_content) for one in self._in_order_said(documents))
+        layout = Layout(quoted=quote_messages(message for turn in older_first for message in turn))
         if self.return_docs:
             return {self.memory_key: with_layout(deepcopy(documents), layout)}
         # A chat template of the user's own gets plain turns with real roles, or else one note.
@@ -140,6 +135,11 @@ class VectorStoreRetrieverMemory(BaseMemory):
         if any(message.type == "system" for message in messages):
             messages = [SystemMessage(f"{self.memory_key}:\n{text}")]
         return {self.memory_key: with_layout(Transcript(text, messages), layout)}
+
+    def _in_order_said(self, documents: list[Any]) -> list[Any]:
+        """Documents that this memory did not save have no known order, and come first."""
+        place = {name: number for number, name in enumerate(self.document_ids)}
+        return sorted(reversed(documents), key=lambda one: place.get(getattr(one, "id", ""), -1))
 
 
 def _as_turn(text: str) -> list[Message]:

@@ -12,7 +12,6 @@ from pydantic import PlainValidator
 from memkit.interop.models import as_model
 from memkit.interop.templates import Template
 from memkit.memory.sentences import SENTENCE_GAP
-from memkit.messages import AIMessage
 
 MOST_TOKENS_READ = 3000
 """The most conversation sent in one call. It leaves room in a small model's context."""
@@ -32,16 +31,8 @@ def prompt_with(*required: str, optional: tuple[str, ...] = ()) -> PlainValidato
 
 
 def write(llm: Any, prompt: Any, **values: str) -> str:
-    """Fill a prompt and return the model's reply."""
-    filled = Template(prompt).fill(values)
-    if is_small(llm) and isinstance(filled, list) and filled[-1].type != "ai":
-        filled = [*filled, AIMessage("")]  # a reply that is begun for it may echo the examples
-    return as_model(llm).invoke(filled).strip()
-
-
-def is_small(llm: Any) -> bool:
-    """Does this model say that it is too small to rewrite its own notes, as `LocalModel` does?"""
-    return as_model(llm).is_small
+    """Fill a prompt and return the reply of the model's writer."""
+    return as_model(llm).writer.invoke(Template(prompt).fill(values)).strip()
 
 
 def clip(llm: Any, text: str, limit: int) -> str:

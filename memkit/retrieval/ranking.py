@@ -17,9 +17,6 @@ REACH = 2
 WEIGHTS = {"keywords": 1, "passage keywords": 1, "meaning": 2, "passage meaning": 2}
 """Meaning counts double. Most keyword scores are 0, so even a chance match stands far out."""
 
-WEIGHTS_ALONE = {"keywords": 1, "passage keywords": 0, "meaning": 4, "passage meaning": 1}
-"""For picking the very best few. A passage lifts its whole neighbourhood, so it counts for less."""
-
 
 def standardise(scores: Floats) -> Floats:
     """Shift and scale scores to mean 0 and spread 1, so that different kinds can be added."""

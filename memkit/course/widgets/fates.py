@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from memkit.course.widgets.quotations import TELLING_LENGTH, Quotations, has_exactly, words_of
 from memkit.course.widgets.turns import Exchange
-from memkit.memory.sentences import sentences, statements, without_opening
+from memkit.memory.sentences import sentences
 
 Call = tuple[str, str]
 """What a memory asked a model, and the reply."""
@@ -53,7 +53,7 @@ def find_fates(
     read, written = _model_work(notes, calls)
     for index in not_found() if read else []:
         said = turns[index][0]
-        told = [said, *_telling_sentences(said), *map(without_opening, statements(said))]
+        told = [said, *_telling_sentences(said)]
         if any(_spaced(part) in read for part in told):
             fates[index] = Fate.SUMMARISED
     replies = Counter(reply for _, reply in turns)
@@ -138,7 +138,7 @@ def _is_among(line: str, written: list[set[str]]) -> bool:
 
 
 def _telling_sentences(text: str) -> list[str]:
-    return [one for one in map(without_opening, sentences(text)) if len(one) >= TELLING_LENGTH]
+    return [one for one in sentences(text) if len(one) >= TELLING_LENGTH]
 
 
 def _spaced(text: str) -> str:

@@ -2,21 +2,13 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing
+from functools import cached_property
 from typing import Any
 
 from memkit.course.widgets.fates import Call
 from memkit.interop.models import as_model
-from memkit.memory import prompts
 from memkit.messages import Message
 from memkit.models.base import LanguageModel, Stop, Usage, read_prompt
-from memkit.prompts import ChatPromptTemplate
-
-_EXAMPLES = {
-    text
-    for template in vars(prompts).values()
-    if isinstance(template, ChatPromptTemplate)
-    for _, text in template.messages[:-1]
-}
 
 
 class ModelNeeded(BaseException):
@@ -43,7 +35,11 @@ class RecordedModel(LanguageModel):
     def __init__(self, llm: Any, recording: Recording) -> None:
         self._llm = as_model(llm)
         self._recording = recording
-        self.takes_messages, self.is_small = self._llm.takes_messages, self._llm.is_small
+        self.takes_messages = self._llm.takes_messages
+
+    @cached_property
+    def writer(self) -> LanguageModel:
+        return RecordedModel(self._llm.writer, self._recording)
 
     def stream(
         self, prompt: Any, stop: Stop = None, *, usage: Usage | None = None
@@ -53,7 +49,7 @@ class RecordedModel(LanguageModel):
         text = str(self.render(prompt))
         if text not in recording.replies:
             recording.replies[text] = self._ask(prompt, stop)
-        recording.calls.append((_without_examples(prompt), recording.replies[text]))
+        recording.calls.append((text, recording.replies[text]))
         yield recording.replies[text]
 
     def _ask(self, prompt: Any, stop: Stop) -> str:
@@ -82,11 +78,3 @@ class RecordedModel(LanguageModel):
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_llm"), name)
-
-
-def _without_examples(prompt: str | list[Message]) -> str:
-    """What a prompt holds besides our worked examples, which could be mistaken for turns."""
-    if isinstance(prompt, str):
-        return prompt
-    *earlier, last = (message.content for message in prompt)
-    return "\n".join([*(text for text in earlier if text not in _EXAMPLES), last])

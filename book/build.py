@@ -5,12 +5,16 @@ python -m book.build [FOLDER]
 
 import shutil
 import sys
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sphinx.cmd.build import build_main
 
-from memkit.authoring.generate import build_exercises
+from memkit.authoring.generate import for_students
+from memkit.authoring.notebooks import notebook_bytes, open_notebook
+from memkit.files import write_file
 
 BOOK = Path(__file__).parent
 ROOT = BOOK.parent
@@ -28,30 +32,37 @@ MANUAL = {
 }
 
 
+def numbered(folder: str, numbers: Iterable[int]) -> list[Path]:
+    """The notebooks in `folder` that have these numbers."""
+    return [path for n in numbers for path in sorted((ROOT / folder).glob(f"{n:02}_*.ipynb"))]
+
+
 def contents() -> dict[str, list[str]]:
     """The navigation: each heading, with its pages. An exercise follows its lesson."""
-    pages = {}
+    pages: dict[str, list[str]] = {part: [] for part in PARTS}
     for part, numbers in PARTS.items():
-        paths = [
-            path.relative_to(ROOT).with_suffix("")
-            for number in numbers
-            for folder in ("lessons", "exercises")
-            for path in (ROOT / folder).glob(f"{number:02}_*.ipynb")
-        ]
-        pages[part] = [
-            f"Exercise {path.name[:2]} <{path.as_posix()}>"
-            if path.parent.name == "exercises"
-            else path.as_posix()
-            for path in paths
-        ]
+        for n in numbers:
+            pages[part] += [f"lessons/{path.stem}" for path in numbered("lessons", [n])]
+            pages[part] += [
+                f"Exercise {n:02} <exercises/{p.stem}>" for p in numbered("solutions", [n])
+            ]
     pages["Look it up"] = ["lessons/glossary"]
     return pages | {title: [f"docs/{name}" for name in names] for title, names in MANUAL.items()}
 
 
 def gather(source: Path) -> None:
-    """Copy what the site shows into one folder. The README is its front page."""
-    for folder in ("lessons", "exercises", "docs"):
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns(".*"))
+    """Copy what the site shows into one folder. The README is its front page.
+
+    An instructor's own notebooks are left out. Exercises are made afresh, so they hold no answers.
+    """
+    for folder in ("lessons", "docs"):
+        ignore = shutil.ignore_patterns(".*", "*.ipynb")
+        shutil.copytree(ROOT / folder, source / folder, ignore=ignore)
+    for path in numbered("lessons", chain(*PARTS.values())):
+        shutil.copy(path, source / "lessons")
+    for path in numbered("solutions", chain(*PARTS.values())):
+        exercise = for_students(open_notebook(path), path).notebook
+        write_file(source / "exercises" / path.name, notebook_bytes(exercise))
     front = (ROOT / "README.md").read_text(encoding="utf-8")
     for title, pages in contents().items():
         front += "\n".join(["\n```{toctree}", f":caption: {title}", ":hidden:", *pages, "```\n"])
@@ -62,8 +73,6 @@ def build(out: Path) -> int:
     """Write the site into `out`. Any warning, such as one about a broken link, is an error."""
     if out.exists() and any(out.iterdir()) and not (out / MARK).exists():
         sys.exit(f"{out} holds files that are not a site. Give an empty folder.")
-    if not all(built.ok for built in build_exercises(ROOT, check=True)):
-        sys.exit("An exercise is stale, or was edited and may hold answers. Run `memkit build`.")
     with TemporaryDirectory() as scratch:
         source, site = Path(scratch, "source"), Path(scratch, "site")
         gather(source)

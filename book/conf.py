@@ -6,6 +6,7 @@ from sphinx.highlighting import lexers
 lexers["csv"] = TextLexer()
 
 project = html_title = "memkit"
+author = ""  # or every page ends "By Author name not set"
 extensions = ["myst_nb"]
 language = "en"
 

@@ -1,5 +1,6 @@
 """The course site builds with no warning, its links lead somewhere, and it gives nothing away."""
 
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -10,6 +11,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from book import build, reference
+from memkit.authoring.starter import write_starter
 from memkit.course.files import notebooks
 from tests.browser.conftest import browser  # noqa: F401
 from tests.docs.pages import ROOT
@@ -86,6 +88,25 @@ def test_it_holds_no_solutions(site):
         for cell in nbformat.read(path, 4).cells:
             if cell.cell_type == "code" and "solution-only" in cell.metadata.get("tags", []):
                 assert cell.source not in page
+
+
+def test_no_page_has_a_made_up_author(site):
+    assert not [page.name for page in pages(site) if read(page).select(".component-author")]
+
+
+def test_an_own_exercise_and_answers_in_an_exercise_stay_off_the_site(tmp_path, monkeypatch):
+    course, source = tmp_path / "course", tmp_path / "source"
+    for folder in ("lessons", "solutions", "docs"):
+        shutil.copytree(ROOT / folder, course / folder)
+    shutil.copy(ROOT / "README.md", course)
+    shutil.copytree(ROOT / "solutions", course / "exercises")
+    write_starter(course, "pricing")
+    shutil.copy(course / "solutions" / "pricing.ipynb", course / "lessons")
+    monkeypatch.setattr(build, "ROOT", course)
+    build.gather(source)
+    for folder in ("lessons", "exercises"):
+        gathered = {path.name: path.read_bytes() for path in notebooks(source, folder)}
+        assert gathered == {path.name: path.read_bytes() for path in notebooks(ROOT, folder)}
 
 
 def test_a_folder_of_other_files_is_left_alone(tmp_path):

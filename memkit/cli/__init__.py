@@ -4,10 +4,19 @@ from importlib import import_module
 
 import click
 
-COMMANDS = [
-    *("lab", "init", "update", "doctor", "chat", "import", "check", "eval"),
-    *("new", "build", "handout", "colab", "grade", "total", "gradescope"),
-]
+SECTIONS = {
+    "Commands for learners": ["lab", "check", "init", "update", "doctor", "chat", "import", "eval"],
+    "Commands for instructors": [
+        "handout",
+        "grade",
+        "total",
+        "gradescope",
+        "colab",
+        "new",
+        "build",
+    ],
+}
+COMMANDS = [name for names in SECTIONS.values() for name in names]
 
 
 class _LazyGroup(click.Group):
@@ -17,10 +26,18 @@ class _LazyGroup(click.Group):
         return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = import_module(f"memkit.cli.{cmd_name}").command
-        return command
+        return _load(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = formatter.width - 6 - max(map(len, COMMANDS))
+        for heading, names in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(n, _load(n).get_short_help_str(width)) for n in names])
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"memkit.cli.{name}").command
+    return command
 
 
 @click.group(cls=_LazyGroup)

@@ -37,7 +37,8 @@ def submit(root, files):
     shutil.rmtree(root / "submission", ignore_errors=True)
     folder_of(root / "submission", files)
     environment = {**os.environ, "AUTOGRADER": str(root)}
-    run, peak = psutil.Popen(["./run_autograder"], cwd=root, env=environment), 0
+    with (root / "errors").open("wb") as errors:
+        run, peak = psutil.Popen(["./run_autograder"], cwd=root, env=environment, stderr=errors), 0
     while run.poll() is None:
         try:
             tree = [run, *run.children(recursive=True)]
@@ -45,6 +46,7 @@ def submit(root, files):
             run.wait(0.05)
         except psutil.Error:
             continue
+    assert b"Traceback" not in (root / "errors").read_bytes()
     return json.loads((root / "results" / "results.json").read_bytes()), peak
 
 

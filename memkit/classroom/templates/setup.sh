@@ -7,4 +7,5 @@ cd "${AUTOGRADER:-/autograder}/source"
 python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
 python3 -m pip install --target tools uv
 tools/bin/uv venv --python ">=3.11,<3.14" .venv
-tools/bin/uv pip install --python .venv --no-cache --requirement requirements.txt
+# memkit itself runs from this folder, so its line is left out.
+grep -v '^-e' requirements.txt | tools/bin/uv pip install --python .venv --no-cache --requirement -

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -17,7 +18,6 @@ from memkit.grading.reading import MAX_NOTEBOOK_BYTES
 MAX_FILES = 100_000  # in the class's download, and again in each student's own zips
 MAX_CLASS_BYTES = 20 * 10**9
 MAX_STUDENT_BYTES = 2 * 10**9  # a student's zips, unpacked
-
 MAX_NESTING = 3  # zips within zips, in one student's submission
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "site-packages", "node_modules"}
@@ -31,6 +31,7 @@ class File:
     path: PurePosixPath
     size: int = 0
     reader: Callable[[], bytes] | None = None
+    time: float = 0  # when it last changed
 
     def read(self) -> bytes:
         """The file's bytes, or a ValueError that says why not."""
@@ -57,7 +58,7 @@ def open_files(source: Path, leave_out: Collection[Path] = ()) -> Iterator[list[
         ) from error
     with archive:
         try:
-            files = _members(archive, _Allowance(MAX_CLASS_BYTES))
+            files = _members(archive, [], MAX_CLASS_BYTES)
         except ValueError as error:
             raise ValueError(f"{source} was refused: {error}.") from error
         yield files
@@ -65,7 +66,7 @@ def open_files(source: Path, leave_out: Collection[Path] = ()) -> Iterator[list[
 
 def unzip(files: list[File]) -> list[File]:
     """One student's files, with each zip replaced by what it holds."""
-    allowance = _Allowance(MAX_STUDENT_BYTES)
+    sizes: list[int] = []
 
     def expand(file: File, depth: int) -> Iterator[File]:
         if file.path.suffix.lower() != ".zip" or not file.reader:
@@ -74,7 +75,7 @@ def unzip(files: list[File]) -> list[File]:
         try:
             if depth == MAX_NESTING:
                 raise ValueError(f"zips are nested more than {MAX_NESTING} deep")
-            members = _members(zipfile.ZipFile(io.BytesIO(file.read())), allowance)
+            members = _members(zipfile.ZipFile(io.BytesIO(file.read())), sizes, MAX_STUDENT_BYTES)
         except _DAMAGED as error:
             raise ValueError(f"{file.path.name} was refused: {error}.") from error
         for member in members:
@@ -95,31 +96,19 @@ def as_zip(files: Mapping[str, bytes], executable: Collection[str] = ()) -> byte
     return content.getvalue()
 
 
-@dataclass
-class _Allowance:
-    """Counts files and bytes, and refuses to go past the limits."""
-
-    max_bytes: int
-    files: int = 0
-    size: int = 0
-
-    def take(self, size: int) -> None:
-        self.files += 1
-        self.size += size
-        if self.files > MAX_FILES:
-            raise ValueError(f"it holds more than {MAX_FILES:,} files")
-        if self.size > self.max_bytes:
-            raise ValueError(f"it unpacks to more than {self.max_bytes // 10**9} GB")
-
-
 def _is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _LITTER
 
 
-def _members(archive: zipfile.ZipFile, allowance: _Allowance) -> list[File]:
+def _members(archive: zipfile.ZipFile, sizes: list[int], max_bytes: int) -> list[File]:
+    """A zip's files. Their sizes are added to `sizes`, which must stay within the limits."""
+    sizes += (member.file_size for member in archive.infolist())  # nothing more is ever read
+    if len(sizes) > MAX_FILES:
+        raise ValueError(f"it holds more than {MAX_FILES:,} files")
+    if sum(sizes) > max_bytes:
+        raise ValueError(f"it unpacks to more than {max_bytes // 10**9} GB")
     files = []
     for member in archive.infolist():
-        allowance.take(member.file_size)  # zipfile never reads past the declared size
         name = member.filename
         if not member.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
             with suppress(UnicodeError):
@@ -133,7 +122,9 @@ def _members(archive: zipfile.ZipFile, allowance: _Allowance) -> list[File]:
             # The folder is kept: a student who handed in only litter must not vanish.
             files.append(File(PurePosixPath(*path.parts[: min(litter, default=None)])))
         else:
-            files.append(File(path, member.file_size, partial(_read_member, archive, member)))
+            reader = partial(_read_member, archive, member)
+            saved = time.mktime((*member.date_time, 0, 0, -1))
+            files.append(File(path, member.file_size, reader, saved))
     return [file for file in files if file.path.name]
 
 
@@ -155,9 +146,10 @@ def _walk(root: Path, leave_out: set[Path]) -> list[File]:
             inside = PurePosixPath(unicodedata.normalize("NFC", text))
             # A link out of the folder could point at anything of the instructor's.
             if path.is_file() and path.resolve().is_relative_to(root):
-                files.append(File(inside, path.stat().st_size, path.read_bytes))
+                status = path.stat()
+                files.append(File(inside, status.st_size, path.read_bytes, status.st_mtime))
             else:
-                files.append(File(inside))
+                files.append(File(inside, time=path.lstat().st_mtime))
         if len(files) > MAX_FILES:
             raise ValueError(f"{root} was refused: it holds more than {MAX_FILES:,} files.")
     return files

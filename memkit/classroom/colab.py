@@ -90,7 +90,6 @@ def write_copies(copies: Mapping[str, NotebookNode], out: Path) -> None:
                 "Move it away, or give another --out."
             )
     for name, notebook in copies.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
         write_file(out / name, notebook_bytes(notebook))
 
 

@@ -8,7 +8,7 @@ from memkit.course.exercise import Exercise
 
 PEOPLE = (*matching.FULL_NAMES, *matching.FIRST_NAMES, *matching.LAST_NAMES, *matching.IDS)
 SCORES = ("grade", "score", "points", "mark")
-_CANVAS_ASSIGNMENT = re.compile(r"(?s)(.*?)\s*[(\uff08]\d+[)\uff09]")
+_CANVAS_ASSIGNMENT = re.compile(r"(?s)(.*?)\s*[(\uff08](\d+)[)\uff09]")
 
 
 def choose_column(sheet: Sheet, lms: str, exercise: Exercise, wanted: str | None) -> int:
@@ -43,7 +43,27 @@ def choose_column(sheet: Sheet, lms: str, exercise: Exercise, wanted: str | None
     )
 
 
-def is_translated_export(sheet: Sheet) -> bool:
+def column_key(heading: str) -> str:
+    """What a column is known by, from one export to the next."""
+    assignment = _CANVAS_ASSIGNMENT.fullmatch(heading)
+    return assignment[2] if assignment else fold(heading)
+
+
+def find_lms(sheet: Sheet, has_points_row: bool) -> str:
+    """Where a gradebook is from: "canvas", "moodle", or "" for a roster."""
+    if sheet.columns("ID") and (sheet.columns("SIS login ID") or has_points_row):
+        return "canvas"
+    if len(sheet.columns("identifier", "grade")) == 2:
+        return "moodle"
+    if _is_translated_export(sheet):
+        raise ValueError(
+            f"{sheet.path} looks like an export from Moodle or Canvas in another language. Set "
+            "your language there to English, and export it again."
+        )
+    return ""
+
+
+def _is_translated_export(sheet: Sheet) -> bool:
     """Whether a file that has no English LMS headings is an LMS's export all the same."""
     if _assignments(sheet) and any("SIS" in heading for heading in sheet.header.texts()):
         return True

@@ -1,16 +1,15 @@
 """Reads what each student earned in one results folder, for the course mark."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from memkit.classroom.by_hand import ByHand
-from memkit.classroom.folder import read_settings
+from memkit.classroom.cells import NOT_COUNTED
 from memkit.classroom.gradebook import Gradebook
-from memkit.classroom.grades import EXCUSED, NEEDS_REVIEW, Grade, points
-from memkit.classroom.matching import ClassList, Person
-from memkit.classroom.records import Records, read_records
+from memkit.classroom.grades import EXCUSED, Grade
+from memkit.classroom.marking import Marking
+from memkit.classroom.records import read_records
+from memkit.classroom.sheet import as_number
 from memkit.classroom.students import Student
-from memkit.course.exercise import Exercise
 
 MISSING = "missing"
 
@@ -22,82 +21,47 @@ class Earned:
     share: float | None = None
     reason: str = ""
     late: bool = False
+    unmatched: bool = False  # it fits no row of the exercise's gradebook
 
 
-@dataclass
-class Results:
-    """One exercise's results. The students are named in a way that holds in other exercises."""
-
-    folder: Path
-    exercise: str
-    earned: dict[Student, Earned] = field(default_factory=dict)
-    strangers: set[Student] = field(default_factory=set)  # who fit no row of its gradebook
-    warnings: list[str] = field(default_factory=list)
-
-
-def read_results(folder: Path, gradebook: Gradebook | None) -> Results:
-    """The scores in `folder`, with all that was given by hand, there or in the gradebook."""
-    results, records = Results(folder, read_settings(folder)[0]), read_records(folder)
-    if not records.grades:
+def read_earned(
+    folder: Path, export: Gradebook | None, warnings: list[str]
+) -> dict[Student, Earned]:
+    """The marks in `folder`, for students named in a way that holds in other exercises."""
+    records = read_records(folder)
+    if not records.work:
         raise ValueError(f"{folder} has no results yet. Run `memkit grade` to its end.")
-    by_hand = ByHand(folder, records, [grade.student for grade in records.grades.values()])
-    grades, class_list = by_hand.grades(), records.class_list
-    results.warnings = by_hand.warnings + by_hand.note_resubmissions(grades, records.grades)
-
-    matches = class_list.match(grade.student for grade in grades)
-    earned = {person: Earned(reason=MISSING) for person in class_list.people}
-    for grade in grades:
-        for person in matches.people.get(grade.student, []):
-            earned[person] = _earned(grade, records.out_of)
-        if grade.student in matches.unmatched:
-            results.earned[_lasting(grade.student)] = _earned(grade, records.out_of)
-    results.strangers = set(results.earned) if class_list.people else set()
-
-    theirs = _marks_by_others(records, gradebook)
-    for person, ours in earned.items():
-        if person.key in theirs and not _same(share := theirs[person.key], ours):
-            ours = Earned(share, EXCUSED if share is None else "")
-            mark = "the excusal" if share is None else f"the {points(share * 100)}%"
-            results.warnings.append(
-                f"{person.label}, exercise {results.exercise}: {mark} in the gradebook counts, "
-                "which memkit did not write."
+    if export:
+        export.add_column_to(records.book)
+    marking = Marking(folder, records, warnings)
+    warnings += marking.note_resubmissions()
+    earned, marked = {}, set()
+    for person in records.book.people:
+        grade, cell = marking.by_person.get(person), records.book.cell(person)
+        work, kept = (_earned(grade), grade.kept) if grade else (Earned(None, MISSING), cell.theirs)
+        if (number := as_number(kept)) is not None and cell.exported.maximum:
+            work = Earned(number / cell.exported.maximum)
+            warnings.append(
+                f"{person.label}, in {folder.name}: the {kept} in the gradebook counts."
             )
-        if (student := _lasting_person(person, class_list)) not in results.earned:
-            results.earned[student] = ours
-        elif ours.reason != MISSING:  # a second submission also fits this person
-            results.earned[student] = Earned(reason=NEEDS_REVIEW)
-    return results
+        elif kept.upper() in NOT_COUNTED:
+            work = Earned(reason=EXCUSED)
+        if work.reason != MISSING:
+            marked.add(person)
+        earned[_lasting(marking.class_list.as_student(person), person.ids)] = work
+    for student in marking.matches.unmatched:
+        owners = marking.class_list.candidates(student)
+        if not (owners and marked.issuperset(owners)):  # or else it was entered by hand
+            earned[_lasting(student)] = _earned(marking.grades[student])
+    return earned
 
 
-def _earned(grade: Grade, out_of: float) -> Earned:
-    if grade.score is None:
-        return Earned(reason=grade.status)
-    return Earned(grade.score / out_of, late=grade.late)
+def _earned(grade: Grade) -> Earned:
+    return Earned(grade.share, grade.status, grade.late, grade.unmatched)
 
 
-def _same(share: float | None, ours: Earned) -> bool:
-    if share is None or ours.share is None:
-        return share is None and ours.reason == EXCUSED
-    return abs(share - ours.share) < 0.001  # a gradebook's marks are rounded
-
-
-def _marks_by_others(records: Records, gradebook: Gradebook | None) -> dict[str, float | None]:
-    """Canvas's export has every assignment, so the one in hand shows the latest corrections."""
-    column, theirs = records.book.column, records.book.theirs
-    both_canvas = gradebook and gradebook.class_list.lms == records.class_list.lms == "canvas"
-    if gradebook and both_canvas and gradebook.has_column(column):
-        exported = Gradebook(gradebook.path, Exercise("", ""), column, records.book)
-        return theirs | exported.marks_by_others()
-    return theirs
-
-
-def _lasting(student: Student) -> Student:
+def _lasting(student: Student, ids: tuple[str, ...] = ()) -> Student:
     """Moodle numbers its participants anew in each assignment, so its numbers must match none."""
-    return Student(student.name, f"#{student.id}") if student.lms == "moodle" else student
-
-
-def _lasting_person(person: Person, class_list: ClassList) -> Student:
-    emails = [id for id in person.ids if "@" in id]
-    if class_list.lms == "moodle" and emails:
-        return Student(person.name, emails[0])
-    return _lasting(class_list.as_student(person))
+    emails = (id for id in ids if "@" in id)
+    lasting = Student(student.name, next(emails, f"#{student.id}"))
+    return lasting if student.lms == "moodle" else student

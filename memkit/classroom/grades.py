@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from memkit.classroom.cells import NOT_COUNTED, Cell
+from memkit.classroom.sheet import as_number, points, same_mark
 from memkit.classroom.students import Student
-from memkit.classroom.submissions import Submission
+from memkit.classroom.work import Work
 from memkit.course.exercise import Exercise, Question
-from memkit.course.judge import Result
 from memkit.files import as_csv
-from memkit.grading.job import Outcome
 
 GRADED = "graded"
 NEEDS_REVIEW = "needs review"
@@ -23,6 +23,18 @@ class Override:
     note: str = ""
     late: bool | None = None
     excused: bool = False
+
+    @property
+    def settles(self) -> bool:
+        """Whether it gives a score, or excuses the student."""
+        return self.score is not None or self.excused
+
+    def over(self, other: "Override") -> "Override":
+        """Both notes, and whatever else `other` says where this one says nothing."""
+        scored = self if self.settles else other
+        note = other.note if self.note in other.note else f"{other.note} {self.note}".strip()
+        late = other.late if self.late is None else self.late
+        return Override(scored.score, note, late, scored.excused)
 
 
 @dataclass(frozen=True)
@@ -40,31 +52,16 @@ class Marks:
 
 
 @dataclass
-class Grade:
-    """All that is known of one student's work."""
+class Grade(Work):
+    """The work that counts, with all that people have said about it."""
 
-    student: Student
-    submission: Submission
-    outcome: Outcome = field(default_factory=Outcome)
+    most: float = 0  # the points of the tasks and the questions
     override: Override = Override()
     marks: list[Marks] = field(default_factory=list)
-    checks: str = ""  # a digest of the checks that gave the outcome
-    out_of: float = 0  # their points
-    outdated: bool = False  # the exercise now has other tasks or points
-    old_page_score: str | None = None  # what a page shows that format 1 kept no details of
-
-    @property
-    def problem(self) -> str:
-        """Why the checks can give no score, or "" if they can."""
-        if doubt := self.submission.doubt_about(self.outcome):
-            doubt += f" {self.submission.file} earns {points(self.outcome.points)}."
-        outdated = "The tasks or points have changed since. Grade this work again." * self.outdated
-        return self.submission.problem or self.outcome.problem or outdated or doubt
-
-    @property
-    def checks_give(self) -> str:
-        """The points of the tasks, in words."""
-        return "no score" if self.problem else points(self.outcome.points)
+    name: str = ""  # as the gradebook has it
+    cell: Cell = field(default_factory=Cell)
+    group: Student | None = None  # whose work it is, if this is a member's grade
+    unmatched: bool = False  # there is a gradebook, and no row is surely this student's
 
     @property
     def waits_for(self) -> str:
@@ -91,14 +88,28 @@ class Grade:
         return self.outcome.points + sum(marks.points or 0 for marks in self.marks)
 
     @property
-    def late(self) -> bool:
-        """Whether the work counts as late."""
-        return self.submission.late if self.override.late is None else self.override.late
+    def share(self) -> float | None:
+        """The score, as a share of the exercise's points."""
+        return None if self.score is None else self.score / self.most
 
     @property
-    def results(self) -> list[Result]:
-        """The verdict on each task, if the verdicts can be trusted."""
-        return [] if self.problem else self.outcome.results
+    def late(self) -> bool:
+        """Whether the work counts as late."""
+        late = self.submission.late or self.cell.exported.late
+        return late if self.override.late is None else self.override.late
+
+    @property
+    def kept(self) -> str:
+        """The mark that stands in the gradebook in place of the score, if one does."""
+        return "" if same_mark(self.cell.theirs, self.cell.scaled(self.share)) else self.cell.theirs
+
+    @property
+    def in_gradebook(self) -> str:
+        """The gradebook's mark in words, such as "9 of 10", or "" if none is known."""
+        mark, most = self.cell.mark(self.share), self.cell.exported.maximum
+        if (number := as_number(mark)) is None:
+            return "Excused" if mark.upper() in NOT_COUNTED else mark
+        return f"{points(number)} of {points(most)}" if most else self.cell.theirs
 
     @property
     def note(self) -> str:
@@ -107,11 +118,6 @@ class Grade:
         checks = f"The checks gave {points(self.outcome.points)}." * replaced
         notes = [self.override.note, checks or self.waits_for, *self.submission.notes]
         return " ".join(" ".join(notes).split())
-
-
-def points(number: float | None) -> str:
-    """A score as text: "7", "7.5" or "6.67". No score is no text."""
-    return "" if number is None else f"{number:.2f}".rstrip("0").removesuffix(".")
 
 
 HEADER = ["student", "status", "score", "max_score", "late", "note"]

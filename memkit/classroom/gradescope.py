@@ -8,15 +8,14 @@ import posixpath
 import secrets
 import sys
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from memkit.authoring.datafiles import files_for_grading
 from memkit.classroom.archives import as_zip, open_files
-from memkit.classroom.grades import Grade
 from memkit.classroom.students import Student, Upload
 from memkit.classroom.submissions import examine
+from memkit.classroom.work import Work
 from memkit.course.exercise import TASKS_FOLDER, Exercise, load_exercise
 from memkit.course.judge import RIGHT
 from memkit.course.report import as_text
@@ -49,10 +48,10 @@ def make_autograder(exercise: Exercise, visibility: str, limits: Limits) -> byte
     }
     contents["settings.json"] = json.dumps(settings, indent=1).encode()
     contents["README.md"] = f"The autograder of {exercise.title!r}. Keep it private.\n".encode()
-    for name in _SCRIPTS:  # read as text, or a checkout on Windows would give them CRLF
-        script = files("memkit.classroom") / "templates" / name
-        contents[name] = script.read_text("utf-8").encode()
-    return as_zip(program_files() | contents, executable=_SCRIPTS)
+    program = program_files()
+    for name in _SCRIPTS:  # a checkout on Windows gives them CRLF
+        contents[name] = program[f"memkit/classroom/templates/{name}"].replace(b"\r\n", b"\n")
+    return as_zip(program | contents, executable=_SCRIPTS)
 
 
 def run_autograder(root: Path) -> None:
@@ -64,18 +63,18 @@ def run_autograder(root: Path) -> None:
     with open_files(root / "submission") as found:
         inside = [replace(file, path=PurePosixPath("submission", file.path)) for file in found]
         submission, choice = examine([Upload("", files=inside)], exercise, data)
-        grade = Grade(Student(""), submission)
+        work = Work(Student(""), submission)
         if choice:
             limits, beside = Limits(*settings["limits"]), choice.companions()
             job = Job(choice.notebook, exercise.path, settings["seed"], limits, beside, data)
-            [(_, grade.outcome)] = run_jobs([(None, job)], processes=1)
-    results = _results(grade, exercise, settings["visibility"])
+            [(_, work.outcome)] = run_jobs([(None, job)], processes=1)
+    results = _results(work, exercise, settings["visibility"])
     write_file(root / "results" / "results.json", json.dumps(results, indent=1).encode())
 
 
-def _results(grade: Grade, exercise: Exercise, visibility: str) -> dict[str, Any]:
+def _results(work: Work, exercise: Exercise, visibility: str) -> dict[str, Any]:
     """Gradescope insists on a score, so work that needs review gets the points that are sure."""
-    tests = [
+    tests: list[dict[str, Any]] = [
         {
             "name": result["title"],
             "score": result["points"],
@@ -84,21 +83,17 @@ def _results(grade: Grade, exercise: Exercise, visibility: str) -> dict[str, Any
             "output": as_text(result),
             "visibility": visibility,
         }
-        for result in grade.outcome.results
+        for result in work.outcome.results
     ]
-    notes = [f"{grade.submission.file} was graded."]
-    if grade.problem:
+    notes = [f"{work.submission.file} was graded."]
+    if work.problem:
         notes = ["This is not your final score. Submit again, or tell your instructor."]
-        review: dict[str, Any] = {
-            "name": "Needs review",
-            "status": "failed",
-            "tags": ["needs review"],
-        }
-        tests.insert(0, review | {"score": 0, "output": grade.problem, "visibility": "visible"})
+        review = {"name": "Needs review", "status": "failed", "tags": ["needs review"], "score": 0}
+        tests.insert(0, review | {"output": work.problem, "visibility": "visible"})
     if exercise.questions:
         notes.append("Your instructor marks the written answers.")
-    if grade.outcome.notes:
-        notes += ["These lines did not run:", *grade.outcome.notes]
+    if work.outcome.notes:
+        notes += ["These lines did not run:", *work.outcome.notes]
     return {"output": "\n".join(notes), "output_format": "text", "tests": tests}
 
 

@@ -1,7 +1,9 @@
 """Grades a whole class: from the download to the files in the results folder."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 from tqdm import tqdm
@@ -10,83 +12,83 @@ from memkit.authoring.datafiles import files_for_grading
 from memkit.authoring.hidden import NOTICE
 from memkit.classroom import pages
 from memkit.classroom.archives import open_files
-from memkit.classroom.by_hand import ByHand
-from memkit.classroom.folder import ResultsFolder, digest, open_results, write
-from memkit.classroom.gradebook import Filled, Gradebook
+from memkit.classroom.cells import Book
+from memkit.classroom.folder import as_json, digest, open_results, write, write_settings
+from memkit.classroom.gradebook import Filling, Gradebook, Summary
 from memkit.classroom.grades import Grade, grades_csv
-from memkit.classroom.records import Records, read_records, write_records
-from memkit.classroom.returning import write_feedback_zips
+from memkit.classroom.marking import Marking
+from memkit.classroom.records import read_records
+from memkit.classroom.returning import write_zips
 from memkit.classroom.students import Student, Upload, sort_by_student
 from memkit.classroom.submissions import examine
+from memkit.classroom.work import Work, add_version
 from memkit.course.exercise import Exercise
-from memkit.grading.job import Job, Limits
+from memkit.grading.job import Job, Limits, Outcome
 from memkit.grading.pool import run_jobs
 
 
 @dataclass(frozen=True)
-class Options:
-    """How to grade. Each is an option of `memkit grade`."""
+class Request:
+    """What to grade, and how. Each is an argument of `memkit grade`."""
 
+    source: Path
+    exercise: Exercise
+    out: Path
     limits: Limits
     processes: int
-    gradebook: Path | None = None
-    column: str | None = None
-    replace_marks: bool = False
+    filling: Filling | None = None
     forget_others: bool = False
 
 
 @dataclass
-class Graded:
+class Graded(Summary):
     """A class's grades. `ran` counts the notebooks that had no outcome from an earlier run."""
 
     grades: list[Grade] = field(default_factory=list)
     ran: int = 0
-    kept: int = 0  # students of earlier runs who are not in this one
-    changed: list[str] = field(default_factory=list)  # whose checks now give another score
-    gradebook: Filled | None = None
+    others: int = 0  # students of earlier runs who are not in this one
+    rescored: list[str] = field(default_factory=list)  # whose checks now give another score
+    missing: list[str] = field(default_factory=list)  # in the gradebook, with no submission
     zips: list[Path] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
 
-def grade_class(source: Path, exercise: Exercise, out: Path, options: Options) -> Graded:
-    """Grade the submissions in a folder or zip, and add the results to those in `out`."""
+def grade_class(request: Request) -> Graded:
+    """Add the submissions in a folder or zip to a results folder, and write its results anew."""
+    source, exercise, out, filling = request.source, request.exercise, request.out, request.filling
     if source.resolve() == out.resolve():
         raise ValueError("The results need a folder of their own. Give --out another one.")
-    _open_gradebook(exercise, read_records(out, exercise), options)  # a fault leaves no folder
+    if filling and not (out / "grading.json").exists():  # a fault must leave no folder
+        Gradebook(filling, exercise, Book())
     with open_files(source, leave_out=[out, exercise.path]) as files:
-        students = sort_by_student(files, source.stem)
-        if not students:
+        if not (students := sort_by_student(files, source.stem)):
             raise ValueError(f"There are no submissions in {source}.")
-        with open_results(out, exercise.id) as folder:
-            records = read_records(out, exercise)
-            records.out_of = exercise.total_points
-            records.questions = list(exercise.questions.values())
-            if gradebook := _open_gradebook(exercise, records, options):
-                records.class_list = gradebook.class_list
-            earlier = dict(records.grades)
-            everyone = {g.student.label: g.student for g in earlier.values()}
-            everyone |= {student.label: student for student in students}
-            ByHand(out, records, list(everyone.values()))  # a slip shows before the wait
+        with open_results(out, exercise.id) as seed:
+            records, graded = read_records(out, exercise), Graded()
+            gradebook = Gradebook(filling, exercise, records.book) if filling else None
+            before = Marking(out, records, [])  # a slip shows before the wait
+            if records.work:
+                before.note_resubmissions()  # a new row is about the work that its writer saw
 
-            graded = _run(students, exercise, folder, options)
-            _add_to_records(graded, records, exercise, options.forget_others)
-            _write_results(graded, exercise, folder, records, earlier, gradebook, options)
+            new = _run(students, request, seed, graded)
+            records.use(exercise)
+            for id, work in new.items():
+                add_version(records.work.setdefault(work.student.label, {}), id, work)
+            if request.forget_others:
+                records.work = {student.label: records.work[student.label] for student in students}
+            marking = Marking(out, records, graded.warnings)  # again: the run may have been long
+            _compare(before, marking, list(new.values()), graded)
+            _fill(gradebook, out / "gradebook.csv", marking, graded)
+            write_settings(out, exercise.id, seed)
+            write(out / "class.json", as_json(records))
+            _write_results(out, exercise, marking, graded)
     return graded
 
 
-def _open_gradebook(exercise: Exercise, records: Records, options: Options) -> Gradebook | None:
-    if options.gradebook is None:
-        return None
-    return Gradebook(options.gradebook, exercise, options.column, records.book)
-
-
 def _run(
-    students: dict[Student, list[Upload]],
-    exercise: Exercise,
-    folder: ResultsFolder,
-    options: Options,
-) -> Graded:
-    graded = Graded()
+    students: dict[Student, list[Upload]], request: Request, seed: str, graded: Graded
+) -> dict[str, Work]:
+    """Each student's work, under a digest of their files. Outcomes are kept in `cache/`."""
+    new, exercise, release = {}, request.exercise, version("memkit-course")
     data, code = files_for_grading(exercise), exercise.path.read_bytes()
     checks = digest(code, *(path.read_bytes() for path in data.values()))
     handed_out = [exercise.path.name, *(PurePosixPath(name).name for name in data)]
@@ -97,94 +99,71 @@ def _run(
         )
     bar = tqdm(total=len(students), desc="Grading", unit=" students", smoothing=0.05)
 
-    def jobs() -> Iterator[tuple[tuple[Grade, str], Job]]:
+    def jobs() -> Iterator[tuple[tuple[Work, Path], Job]]:
         """Read a submission only when a process is free for it, so that memory stays flat."""
         for student, uploads in students.items():
             submission, choice = examine(uploads, exercise, handed_out)
-            grade = Grade(student, submission, checks=checks, out_of=exercise.points)
-            graded.grades.append(grade)
+            work = Work(student, submission, checks=checks, out_of=exercise.points)
+            beside = choice.companions() if choice else {}
+            new[work.date(uploads, request.source, beside)] = work
             if choice and exercise.tasks:
-                files = choice.companions(), data
-                job = Job(choice.notebook, exercise.path, folder.seed, options.limits, *files)
-                key = folder.key(job, checks)
-                if (outcome := folder.recall(key)) is None:
-                    yield (grade, key), job
+                notebook, limits = choice.notebook, request.limits
+                inputs = [notebook.cells, notebook.python, seed, limits, release, checks]
+                key = digest(as_json([inputs, list(beside)]), *beside.values())
+                saved = request.out / "cache" / f"{key}.json"
+                try:
+                    work.outcome = Outcome(**json.loads(saved.read_bytes()))
+                except (OSError, ValueError, TypeError):
+                    yield (work, saved), Job(notebook, exercise.path, seed, limits, beside, data)
                     continue
-                grade.outcome = outcome
             bar.update()
 
     with bar:
-        for (grade, key), outcome in run_jobs(jobs(), options.processes):
-            folder.remember(key, outcome)
-            grade.outcome = outcome
+        for (work, saved), outcome in run_jobs(jobs(), request.processes):
+            work.outcome = outcome
+            if not outcome.temporary:  # or else another run may do better
+                write(saved, as_json(outcome))
             graded.ran += 1
             bar.update()
-    return graded
+    return new
 
 
-def _add_to_records(
-    graded: Graded, records: Records, exercise: Exercise, forget_others: bool
-) -> None:
-    """Put this run's grades in place of the same students' earlier ones, and keep the rest."""
-    new = {grade.student.label: grade for grade in graded.grades}
-    others = [grade for label, grade in records.grades.items() if label not in new]
-    for label, grade in new.items():
-        if old := records.grades.get(label):
-            grade.submission.earned_before = old.submission.earned_before
-            if old.submission.fingerprint not in ("", grade.submission.fingerprint):
-                grade.submission.earned_before |= old.outcome.points > 0
-            else:
-                # Only Moodle's worksheet says who was late, and this run may have none.
-                grade.submission.late |= old.submission.late and grade.student.lms == "moodle"
-            if old.checks_give != grade.checks_give:
-                graded.changed.append(f"{label}: {old.checks_give} -> {grade.checks_give}")
-    if forget_others:
-        records.grades = new
-        return
-    records.grades |= new
-    graded.kept = len(others)
-    for grade in others:
-        tasks = {result["task"] for result in grade.outcome.results} or set(exercise.tasks)
-        grade.outdated = (grade.out_of, tasks) != (exercise.points, set(exercise.tasks))
-    checks = ("", graded.grades[0].checks)
-    if stale := [grade.student.label for grade in others if grade.checks not in checks]:
+def _compare(before: Marking, after: Marking, new: list[Work], graded: Graded) -> None:
+    """Say what this download changed, and what it left as it was."""
+    scores = {student.label: work.checks_give for student, work in before.work.items()}
+    now = {student.label: work for student, work in after.work.items()}
+    graded.others = len(now) - len(new)
+    for label, work in now.items():
+        if scores.get(label, work.checks_give) != work.checks_give:
+            graded.rescored.append(f"{label}: {scores[label]} -> {work.checks_give}")
+    if older := [w.student.label for w in new if not w.is_same_as(now[w.student.label])]:
+        graded.warnings.append(
+            f"Newer work than this download's counts for {', '.join(older)}. If it should not, "
+            "give a score in overrides.csv."
+        )
+    if stale := [label for label, work in now.items() if work.checks not in ("", new[0].checks)]:
         graded.warnings.append(
             f"The checks have changed since {len(stale)} of the earlier results, such as "
             f"{stale[0]}'s. Grade those submissions again."
         )
+    graded.warnings += after.note_resubmissions()
 
 
-def _write_results(
-    graded: Graded,
-    exercise: Exercise,
-    folder: ResultsFolder,
-    records: Records,
-    earlier: dict[str, Grade],
-    gradebook: Gradebook | None,
-    options: Options,
-) -> None:
-    handed_in = [grade.student for grade in records.grades.values()]
-    by_hand = ByHand(folder.path, records, handed_in)  # read again: the run may have been long
-    grades = by_hand.grades()
-    names = pages.file_names([grade.student for grade in grades])  # a newcomer renames no page
-    graded.grades = grades = sorted(grades, key=lambda grade: grade.student.label.casefold())
-    graded.warnings += by_hand.note_resubmissions(grades, earlier)
-
-    copy = folder.path / "gradebook.csv"
+def _fill(gradebook: Gradebook | None, copy: Path, marking: Marking, graded: Graded) -> None:
     if gradebook:
-        filled = gradebook.fill_copy(copy, grades, records.out_of, options.replace_marks)
-        graded.gradebook, records.book = filled, filled.record
-        graded.warnings += filled.warnings
+        gradebook.fill(copy, {p: grade.share for p, grade in marking.by_person.items()}, graded)
+        graded.missing = [p.label for p in marking.matches.missing if p not in marking.by_person]
+        graded.unmatched = [f"{s.label}: {why}" for s, why in marking.matches.unmatched.items()]
     elif copy.exists():
         graded.warnings.append(f"{copy} is from an earlier run. Give --gradebook to renew it.")
-    write_records(folder, records)
-    by_hand.overrides.write_grades(grades_csv(grades, exercise))
-    if by_hand.sheet:
-        by_hand.sheet.add_rows(sorted(handed_in, key=lambda student: student.label.casefold()))
-    graded.warnings += by_hand.warnings
 
-    paths = pages.write_feedback(folder.path / "feedback", grades, exercise, names)
-    graded.zips, warnings = write_feedback_zips(folder.path, grades, paths, records, exercise)
-    graded.warnings += warnings
-    report = pages.class_report(grades, exercise, names, graded.gradebook, graded.warnings)
-    write(folder.path / "report.html", report)
+
+def _write_results(out: Path, exercise: Exercise, marking: Marking, graded: Graded) -> None:
+    graded.grades = grades = marking.listed()
+    marking.overrides.write_grades(grades_csv(grades, exercise), graded.warnings)
+    if exercise.questions:
+        marking.sheet.add_rows(grade.student for grade in grades if grade.student in marking.work)
+    names = pages.file_names(list(marking.grades))
+    written = pages.write_feedback(out / "feedback", marking.grades.values(), exercise, names)
+    graded.zips = write_zips(out, marking, written, exercise, graded.warnings)
+    write(out / "report.html", pages.class_report(grades, exercise, names, graded))

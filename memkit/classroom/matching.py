@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from memkit.classroom.sheet import Row, Sheet, fold
+from memkit.classroom.sheet import Sheet, fold
 from memkit.classroom.students import Student
 
 FULL_NAMES = ("student", "full name", "name", "student name")
@@ -43,8 +43,9 @@ class Person:
 class Matches:
     """Whose work each submission is. Only a group's has several people."""
 
-    people: dict[Student, list[Person]] = field(default_factory=dict)
-    groups: set[Student] = field(default_factory=set)
+    students: list[Student]
+    groups: set[Student]
+    work_of: dict[Person, Student] = field(default_factory=dict)
     unmatched: dict[Student, str] = field(default_factory=dict)  # with the reason
     missing: list[Person] = field(default_factory=list)  # no submission could be theirs
 
@@ -74,17 +75,14 @@ class ClassList:
 
     def called(self, text: str) -> list[Person]:
         """Everyone who has this name, id, login or email address."""
-        found = [*self._by_name[fold(text)], *self.with_id(text), *self._by_lms_id[plain_id(text)]]
+        id = plain_id(text)
+        found = [*self._by_name[fold(text)], *self._by_id[id], *self._by_lms_id[id]]
         return list(dict.fromkeys(found)) if fold(text) else []
-
-    def with_id(self, text: str) -> list[Person]:
-        """Everyone who has this id, login or email address."""
-        return self._by_id[plain_id(text)]
 
     def match(self, students: Iterable[Student]) -> Matches:
         """Say whose work each submission is, wherever that is certain."""
-        students, matches = list(students), Matches()
-        matches.groups = {student for student in students if self._members(student)}
+        students = list(students)
+        matches = Matches(students, {student for student in students if self._members(student)})
         found = {s: self.candidates(s) for s in students if s not in matches.groups}
         alone = {person for people in found.values() for person in people}
         for group in matches.groups:
@@ -99,7 +97,7 @@ class ClassList:
             elif shared := [person for person in people if claims[person] > 1]:
                 matches.unmatched[student] = f"another submission also fits {shared[0].label}"
             else:
-                matches.people[student] = people
+                matches.work_of |= dict.fromkeys(people, student)
         matches.missing = [person for person in self.people if person not in claims]
         return matches
 
@@ -109,10 +107,10 @@ class ClassList:
             return self._by_student[student]
         if self.lms and student.lms == self.lms:  # the same name with another id is someone else
             return [p for p in self._by_lms_id[plain_id(student.id)] if _may_own(p, student)]
-        named = self._by_name[fold(student.name)] + self.with_id(student.name)
+        named = self._by_name[fold(student.name)] + self._by_id[plain_id(student.name)]
         named = named if fold(student.name) else []
         # A roster's own numbers may equal an LMS's by chance, so the name must agree too.
-        numbered = self.with_id(student.id) if student.id else []
+        numbered = self._by_id[plain_id(student.id)] if student.id else []
         agreeing = [p for p in numbered if p in named or (not named and agree(p, student.name))]
         return list(dict.fromkeys(agreeing or named))
 
@@ -128,14 +126,12 @@ def read_class_list(sheet: Sheet, lms: str) -> ClassList:
     id_columns = sheet.columns(*IDS)
     own_id = sheet.column("identifier" if lms == "moodle" else "ID") if lms else None
     group = sheet.column("group") if lms == "moodle" else None
-
-    def person(index: int, row: Row) -> Person:
+    everyone = []
+    for index, row in enumerate(sheet.rows):
         name = row[full] or ", ".join(filter(None, [row[last], row[first]]))
         ids = tuple(filter(None, (row[column] for column in id_columns)))
         lms_id = re.sub(r"\D", "", re.sub(r"[.,]0+$", "", row[own_id]))
-        return Person(index, name, ids, lms_id, row[group])
-
-    everyone = (person(index, row) for index, row in enumerate(sheet.rows))
+        everyone.append(Person(index, name, ids, lms_id, row[group]))
     if lms:  # rows of points or totals have no id
         return ClassList((p for p in everyone if p.lms_id), lms)
     nobody = ("", "pointspossible", "total", "average")

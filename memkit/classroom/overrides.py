@@ -2,76 +2,60 @@
 
 from pathlib import Path
 
-from memkit.classroom.folder import write
-from memkit.classroom.grades import Override, points
-from memkit.classroom.names import Names
-from memkit.classroom.sheet import Row, Sheet, fold
+from memkit.classroom.folder import digest, write, write_keeping_edits
+from memkit.classroom.grades import Override
+from memkit.classroom.names import Names, StudentSheet
+from memkit.classroom.sheet import Row, fold, points, same_mark
 from memkit.classroom.students import Student
-from memkit.files import as_csv, keep_copy, no_formula
 
-_HEADINGS = ("student", "score", "note")
+_HEADINGS = ("score", "note", "late")
 _LATE = {"": None, "yes": True, "no": False}
 
 
 class Overrides:
     """A results folder's overrides, with any scores that were typed into `grades.csv`.
 
-    What looks amiss is told in `warnings`. `rows` has the text of each row that gives a score.
+    `given` joins all the rows of each student, and `rows` has the text of one that gives a score.
     """
 
-    def __init__(self, folder: Path, names: Names) -> None:
-        self.warnings: list[str] = []
+    def __init__(self, folder: Path, names: Names, max_score: float, warnings: list[str]) -> None:
+        self.given: dict[Student, Override] = {}
         self.rows: dict[Student, str] = {}
-        self._names = names
-        self._grades = folder / "grades.csv"
-        self._as_written = folder / "cache" / "grades.csv"
-        path = folder / "overrides.csv"
-        if not path.exists():
-            write(path, as_csv([_HEADINGS]))
-        self._sheet = Sheet(path, _HEADINGS)
-        self._edited = self._take_in_edits_of_grades()
+        self._max_score, self._warnings = max_score, warnings
+        self._grades, self._as_written = folder / "grades.csv", folder / "cache" / "grades.csv"
+        self._sheet = StudentSheet(folder / "overrides.csv", _HEADINGS, names, warnings)
+        self._score = self._sheet.required("score")
+        self._last = self._as_written.read_bytes() if self._as_written.exists() else b""
+        self._edited = self._last and self._grades.exists() and self._take_in_grades(names)
+        for student, rows in self._sheet.rows_of.items():
+            for row in filter(self._sheet.says_something, rows):
+                self._take_in(student, row)
 
-    def read(self, max_score: float) -> dict[Student, Override]:
-        """What was said of each student."""
-        overrides: dict[Student, Override] = {}
-        sheet = self._sheet
-        name, score = _columns(sheet)
-        for row in sheet.rows:
-            if (override := self._override(row, score)) == Override():
-                continue
-            student = self._names.find(sheet, row, name)
-            if student is None:
-                problem = (
-                    f"nobody called {row[name]!r} handed anything in or is in the gradebook, so "
-                    "it is not used."
-                )
-                self.warnings.append(str(sheet.error(row, problem)))
-                continue
-            if student in self.rows and row[score] and overrides[student].score != override.score:
-                raise sheet.error(row, f"{student.label} has a second score. Keep one.")
-            if student not in self.rows:
-                overrides[student] = override
-            if row[score]:
-                self.rows.setdefault(student, fold("".join(row.texts())))
-            if (override.score or 0) > max_score:
-                problem = f"{row[score]} is more than the exercise's {points(max_score)} points."
-                self.warnings.append(str(sheet.error(row, problem)))
-        return overrides
-
-    def write_grades(self, content: bytes) -> None:
+    def write_grades(self, content: bytes, warnings: list[str]) -> None:
         """Write `grades.csv`, and a copy by which to tell later whether it was edited."""
         if self._edited:
             write(self._sheet.path, self._sheet.to_bytes())
-            backup = keep_copy(self._grades, "grades-edited-", ".csv")
-            self.warnings.append(
-                f"grades.csv was edited. That version is now {backup.name}, and any score that "
-                "you changed is in overrides.csv."
-            )
-        write(self._grades, content)
+            warnings.append("Of your changes to grades.csv, only scores move to overrides.csv.")
+        write_keeping_edits(self._grades, content, digest(self._last), warnings)
         write(self._as_written, content)
 
-    def _override(self, row: Row, score: int) -> Override:
-        sheet = self._sheet
+    def _take_in(self, student: Student, row: Row) -> None:
+        sheet, old, new = self._sheet, self.given.get(student, Override()), self._override(row)
+        if old.settles and new.settles and old.score != new.score:
+            raise sheet.error(row, f"{student.label} has a second score. Keep one.")
+        if {old.late, new.late} == {True, False}:
+            raise sheet.error(row, f"{student.label} is both late and not late. Keep one.")
+        self.given[student] = new.over(old)
+        if new.settles:
+            self.rows.setdefault(student, fold("".join(row.texts())))
+        if new == Override():
+            self._warnings.append(str(sheet.error(row, "only score, note and late are used.")))
+        if (new.score or 0) > self._max_score:
+            problem = f"{row[self._score]} is more than the {points(self._max_score)} points."
+            self._warnings.append(str(sheet.error(row, problem)))
+
+    def _override(self, row: Row) -> Override:
+        sheet, score = self._sheet, self._score
         note, late = sheet.column("note"), row[sheet.column("late")].lower()
         if sheet.delimiter == "," and note == score + 1 and row[score] and row[note].isdigit():
             number = f"{row[score]},{row[note]}"
@@ -82,47 +66,24 @@ class Overrides:
         given = sheet.number(row, score) if row[score] and not excused else None
         return Override(given, row[note], _LATE[late], excused)
 
-    def _take_in_edits_of_grades(self) -> bool:
+    def _take_in_grades(self, names: Names) -> bool:
         """Add the scores typed into `grades.csv` to our rows, and say whether it was edited."""
-        written = self._as_written.read_bytes() if self._as_written.exists() else None
-        if not self._grades.exists() or self._grades.read_bytes() == written:
+        if self._grades.read_bytes() == self._last:
             return False
-        if written:
-            before = self._scores(Sheet(self._as_written, _HEADINGS))
-            after = self._scores(Sheet(self._grades, _HEADINGS))
-            self.warnings += [
-                f"The edited grades.csv has no row for {student.label}. Excel may have changed "
-                "the name. If you typed a score there, put it in overrides.csv."
-                for student in before
-                if student not in after
-            ]
-            for student, score in after.items():
-                if student in before and score and score != before[student]:
-                    self._set(student, score)
+        before = _scores(StudentSheet(self._as_written, _HEADINGS, names, []))
+        after = _scores(StudentSheet(self._grades, _HEADINGS, names, self._warnings))
+        for student, score in after.items():
+            if score and not same_mark(score, before.get(student, "")):
+                for row in self._sheet.rows_for(student):
+                    self._sheet.set(row, self._score, score)
         return True
 
-    def _scores(self, sheet: Sheet) -> dict[Student, str]:
-        name, score = _columns(sheet)
-        scores: dict[Student, str] = {}
-        for row in sheet.rows:
-            if student := self._names.find(sheet, row, name):
-                if student in scores:  # Excel turns 007 into 7, who may be somebody else
-                    raise sheet.error(row, f"{student.label} has a second row. Mend the name.")
-                text = row[score].upper()
-                scores[student] = text if text in ("", "EX") else points(sheet.number(row, score))
-        return scores
 
-    def _set(self, student: Student, given: str) -> None:
-        sheet = self._sheet
-        name, score = _columns(sheet)
-        rows = [row for row in sheet.rows if self._names.find(sheet, row, name) == student]
-        for row in rows or [sheet.add_row()]:
-            sheet.set(row, name, no_formula(student.label))
-            sheet.set(row, score, given)
-
-
-def _columns(sheet: Sheet) -> tuple[int, int]:
-    name, score = sheet.column("student"), sheet.column("score")
-    if name is None or score is None:
-        raise sheet.error(sheet.header, "the header needs the columns `student` and `score`.")
-    return name, score
+def _scores(sheet: StudentSheet) -> dict[Student, str]:
+    column, scores = sheet.required("score"), {}
+    for student, (row, *more) in sheet.rows_of.items():
+        if more:  # Excel turns 007 into 7, who may be somebody else
+            raise sheet.error(more[0], f"{student.label} has a second row. Mend the name.")
+        text = row[column].upper()
+        scores[student] = text if text in ("", "EX") else points(sheet.number(row, column))
+    return scores

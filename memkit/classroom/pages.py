@@ -5,16 +5,17 @@ import os
 import re
 import statistics
 from collections import Counter
-from dataclasses import dataclass
-from html import escape
+from collections.abc import Iterable, Iterator
+from html import escape, unescape
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup
 
 from memkit.classroom.folder import write
-from memkit.classroom.gradebook import Filled
-from memkit.classroom.grades import NEEDS_REVIEW, Grade, points
+from memkit.classroom.gradebook import Summary
+from memkit.classroom.grades import NEEDS_REVIEW, Grade
+from memkit.classroom.sheet import points
 from memkit.classroom.students import Student
 from memkit.course.exercise import Exercise
 from memkit.course.judge import NOT_ATTEMPTED, RIGHT, WRONG, Result
@@ -23,16 +24,8 @@ from memkit.grading.reading import names_defined
 
 _MISTAKES_SHOWN = 10
 _MAX_BARS = 16
+_OF_TODAY = '<meta name="generator"'
 _RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)")  # device names on Windows
-
-
-@dataclass(frozen=True)
-class CommonMistake:
-    """How many students made a mistake, and what one of them was told."""
-
-    count: int
-    example: Result
-    student: Student
 
 
 def file_names(students: list[Student]) -> dict[Student, str]:
@@ -55,7 +48,7 @@ def on_disk(name: str) -> str:
 
 
 def write_feedback(
-    folder: Path, grades: list[Grade], exercise: Exercise, names: dict[Student, str]
+    folder: Path, grades: Iterable[Grade], exercise: Exercise, names: dict[Student, str]
 ) -> dict[Student, Path]:
     """Write each student's page: the score, and the verdict on each task beside their code."""
     paths = {student: folder / on_disk(name) for student, name in names.items()}
@@ -63,35 +56,23 @@ def write_feedback(
         old.unlink()
     for grade in grades:
         path = paths[grade.student]
-        if not (path.exists() and grade.old_page_score == points(grade.score)):
-            page = _render("feedback.html", grade=grade, exercise=exercise)
-            if not path.exists() or path.read_bytes() != page:
-                write(path, page)
+        if not (grade.old_page_score == points(grade.score) and _is_still_true(path, grade)):
+            write(path, render("feedback.html", grade=grade, exercise=exercise))
     return paths
 
 
-def feedback_text(grade: Grade, exercise: Exercise) -> str:
-    """What a feedback page says, as plain text."""
-    return _TEMPLATES.get_template("feedback.txt").render(grade=grade, exercise=exercise)
-
-
 def class_report(
-    grades: list[Grade],
-    exercise: Exercise,
-    names: dict[Student, str],
-    gradebook: Filled | None,
-    warnings: list[str],
+    grades: list[Grade], exercise: Exercise, names: dict[Student, str], summary: Summary
 ) -> bytes:
     """The review queue, the scores, the pass rate of each task and the commonest mistakes."""
     scores = [grade.score for grade in grades if grade.score is not None]
     verdicts = Counter((r["task"], r["status"]) for grade in grades for r in grade.results)
-    return _render(
+    return render(
         "report.html",
         exercise=exercise,
         grades=grades,
         names=names,
-        gradebook=gradebook,
-        warnings=warnings,
+        summary=summary,
         review=[grade for grade in grades if grade.status == NEEDS_REVIEW],
         scores=scores,
         median=statistics.median(scores) if scores else None,
@@ -102,6 +83,12 @@ def class_report(
         ],
         mistakes=_commonest_mistakes(grades),
     )
+
+
+def _is_still_true(page: Path, grade: Grade) -> bool:
+    """Whether a page is of format 1, whose details the records lack, and has nothing to add."""
+    text = unescape(page.read_text("utf-8", "replace")) if page.exists() else _OF_TODAY
+    return _OF_TODAY not in text and grade.override.note in text and not grade.kept
 
 
 def _distribution(scores: list[float], most: float) -> list[tuple[str, int]]:
@@ -115,21 +102,27 @@ def _distribution(scores: list[float], most: float) -> list[tuple[str, int]]:
     ]
 
 
-def _commonest_mistakes(grades: list[Grade]) -> list[CommonMistake]:
+def _commonest_mistakes(grades: list[Grade]) -> list[list[tuple[Result, Student]]]:
+    """For each mistake, who made it and what they were told."""
     made: dict[tuple[str, str], list[tuple[Result, Student]]] = {}
     for grade in grades:
         for result in grade.results:
             if result["status"] == WRONG and result["mistake"]:
                 cases = made.setdefault((result["task"], result["mistake"]), [])
                 cases.append((result, grade.student))
-    commonest = sorted(made.values(), key=len, reverse=True)[:_MISTAKES_SHOWN]
-    return [CommonMistake(len(cases), *cases[0]) for cases in commonest]
+    return sorted(made.values(), key=len, reverse=True)[:_MISTAKES_SHOWN]
 
 
-def _cells_for(grade: Grade, name: str) -> list[str]:
-    """The cells of the graded file that define `name`."""
-    cells = grade.submission.code.get(grade.submission.file, [])
-    return list(dict.fromkeys(cell for cell in cells if name in names_defined(cell)))
+def _with_code(grade: Grade, exercise: Exercise) -> Iterator[tuple[Result, list[str]]]:
+    """Each verdict, with the cells that define its answer. A cell is shown once, at a fault."""
+    results = grade.outcome.results
+    shown: dict[str, list[str]] = {result["task"]: [] for result in results}
+    wrong_first = sorted(results, key=lambda result: result["status"] != WRONG)
+    for cell in dict.fromkeys(grade.submission.code.get(grade.submission.file, [])):
+        names = names_defined(cell)
+        if tasks := [r["task"] for r in wrong_first if exercise.tasks[r["task"]].answer in names]:
+            shown[tasks[0]].append(cell)
+    return ((result, shown[result["task"]]) for result in results)
 
 
 def _prose(text: str) -> Markup:
@@ -145,8 +138,9 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(points=points, prose=_prose, verdict=lambda r: Markup(as_html(r)))
-_TEMPLATES.filters.update(cells_for=_cells_for, as_text=as_text)
+_TEMPLATES.filters.update(with_code=_with_code, as_text=as_text)
 
 
-def _render(template: str, **values: object) -> bytes:
+def render(template: str, **values: object) -> bytes:
+    """Fill in one of the templates. In an HTML one, the values are escaped."""
     return _TEMPLATES.get_template(template).render(values).encode("utf-8", errors="replace")

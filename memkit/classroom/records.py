@@ -1,84 +1,75 @@
-"""What a results folder remembers from one run to the next. It is kept in `class.json`."""
+"""What a results folder remembers in `class.json`, and how its older formats are read."""
 
 import json
 import re
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from html import unescape
 from pathlib import Path
 from typing import Any
 
-from memkit.classroom.folder import ResultsFolder, read_settings, write
-from memkit.classroom.gradebook import BookRecord
-from memkit.classroom.grades import HEADER, Grade
-from memkit.classroom.matching import ClassList, Person
+from pydantic import TypeAdapter
+
+from memkit.classroom.cells import Book, upgrade_book
+from memkit.classroom.folder import reading
+from memkit.classroom.grades import HEADER
 from memkit.classroom.pages import file_names, on_disk
 from memkit.classroom.sheet import Row, Sheet
 from memkit.classroom.students import Student
 from memkit.classroom.submissions import Submission
+from memkit.classroom.work import Work
 from memkit.course.exercise import Exercise, Question
 from memkit.course.judge import NOT_ATTEMPTED, RIGHT, WRONG, Result
 from memkit.files import decode
 from memkit.grading.job import Outcome
 
-_BY_HAND = ("override", "marks")
-
 
 @dataclass
 class Records:
-    """The class so far, without what was given by hand: that is read afresh each time."""
+    """All that memkit has seen and written. What was given by hand is read afresh each time."""
 
-    grades: dict[str, Grade] = field(default_factory=dict)  # by label, in order of arrival
+    work: dict[str, dict[str, Work]] = field(default_factory=dict)  # by label, and by its files
     out_of: float = 0
     questions: list[Question] = field(default_factory=list)
-    class_list: ClassList = field(default_factory=ClassList)  # of the last gradebook
-    book: BookRecord = field(default_factory=BookRecord)
+    book: Book = field(default_factory=Book)
     marked_work: dict[str, str] = field(default_factory=dict)  # what each typed row was about
+
+    def use(self, exercise: Exercise) -> None:
+        """Mark by the exercise as it is now. Work that had other tasks or points is outdated."""
+        self.out_of, self.questions = exercise.total_points, list(exercise.questions.values())
+        for work in (work for versions in self.work.values() for work in versions.values()):
+            tasks = {result["task"] for result in work.outcome.results} or set(exercise.tasks)
+            work.outdated = (work.out_of, tasks) != (exercise.points, set(exercise.tasks))
 
 
 def read_records(folder: Path, exercise: Exercise | None = None) -> Records:
     """The records in a results folder, of any format. A folder that is new has none."""
-    if not (folder / "grading.json").exists():
-        return Records()
-    read_settings(folder)  # refuses a newer format
     path = folder / "class.json"
     if not path.exists():
         return _from_format_1(folder, exercise)
-    try:
+    with reading(path, "Restore it, or delete it and grade the whole class again."):
         stored = json.loads(path.read_bytes())
-        people = [Person(**{**person, "ids": (*person["ids"],)}) for person in stored["people"]]
-        return Records(
-            {grade.student.label: grade for grade in map(_grade, stored["grades"])},
-            stored["out_of"],
-            [Question(**question) for question in stored["questions"]],
-            ClassList(people, stored["lms"]),
-            BookRecord(**stored["book"]),
-            stored["marked_work"],
-        )
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(
-            f"{path} is damaged. Restore it, or delete it and grade the whole class again."
-        ) from error
+        records = _from_format_2(stored) if "grades" in stored else _load(stored)
+    records.book.read_copy(folder / "gradebook.csv")
+    return records
 
 
-def write_records(folder: ResultsFolder, records: Records) -> None:
-    """Save the records, in today's format."""
-    grades = map(asdict, records.grades.values())
-    stored = {
-        "grades": [{k: v for k, v in g.items() if k not in _BY_HAND} for g in grades],
-        "out_of": records.out_of,
-        "questions": [asdict(question) for question in records.questions],
-        "people": [asdict(person) for person in records.class_list.people],
-        "lms": records.class_list.lms,
-        "book": asdict(records.book),
-        "marked_work": records.marked_work,
-    }
-    folder.raise_format()
-    write(folder.path / "class.json", json.dumps(stored).encode() + b"\n")
+_load = TypeAdapter(Records).validate_python
 
 
-def _grade(stored: dict[str, Any]) -> Grade:
-    parts = {"student": Student, "submission": Submission, "outcome": Outcome}
-    return Grade(**stored | {name: kind(**stored[name]) for name, kind in parts.items()})
+def _from_format_2(stored: dict[str, Any]) -> Records:
+    """Format 2 had one version of each student's work, with Moodle's word on lateness in it."""
+    book = stored | upgrade_book(stored["book"], stored["out_of"])
+    work = {Student(**grade["student"]).label: {"": grade} for grade in stored["grades"]}
+    records = _load(stored | {"book": book, "work": work})
+    found = {old[""].student: old[""] for old in records.work.values()}
+    for person, student in records.book.class_list.match(found).work_of.items():
+        if student.lms == "moodle":
+            records.book.cell(person).exported.late = found[student].submission.late
+    for student, old in found.items():
+        old.submission.late &= not student.lms == records.book.lms == "moodle"
+        upload = re.search(rf"{re.escape(student.id)}_(\d+)_", old.submission.upload)
+        old.number = int(upload[1]) if upload and student.lms == "canvas" else 0
+    return records
 
 
 def _from_format_1(folder: Path, exercise: Exercise | None) -> Records:
@@ -97,12 +88,12 @@ def _from_format_1(folder: Path, exercise: Exercise | None) -> Records:
         page = unescape(decode(path.read_bytes()).text) if path.exists() else ""
         records.out_of = sheet.number(row, HEADER.index("max_score"))
         _, status, score, _, late, note, *_ = [*row.texts(), *[""] * len(HEADER)]
-        results = _old_results(sheet, row, page, exercise)
+        outcome = Outcome(_old_results(sheet, row, page, exercise))
         submission = Submission(late=late == "yes", notes=[note] if status == "graded" else [])
-        if not results:
+        if not outcome.results:
             submission.problem = note if status == "needs review" else "The checks gave no score."
-        grade = Grade(_old_student(label, page), submission, Outcome(results))
-        records.grades[label] = replace(grade, out_of=records.out_of, old_page_score=score)
+        work = Work(_old_student(label, page), submission, outcome, "", records.out_of)
+        records.work[label] = {"": replace(work, old_page_score=score)}
     return records
 
 

@@ -7,58 +7,46 @@ from textwrap import indent
 from memkit.classroom.archives import as_zip
 from memkit.classroom.folder import write
 from memkit.classroom.grades import Grade
-from memkit.classroom.matching import ClassList
-from memkit.classroom.pages import feedback_text
-from memkit.classroom.records import Records
+from memkit.classroom.marking import Marking
+from memkit.classroom.pages import render
 from memkit.classroom.students import Student
 from memkit.course.exercise import Exercise
 
 
-def write_feedback_zips(
-    folder: Path,
-    grades: list[Grade],
-    pages: dict[Student, Path],
-    records: Records,
-    exercise: Exercise,
-) -> tuple[list[Path], list[str]]:
-    """Write a zip for each LMS that the work came from. Return the zips, and any warnings."""
-    warnings: list[str] = []
+def write_zips(
+    out: Path, marking: Marking, pages: dict[Student, Path], exercise: Exercise, warnings: list[str]
+) -> list[Path]:
+    """Write and return a zip for each LMS that the work came from. Add to `warnings`."""
     contents = {
-        "moodle": _for_moodle(grades, pages, records.class_list, warnings),
-        "canvas": _for_canvas(grades, pages, exercise, warnings),
+        "moodle": _for_moodle(marking, pages, warnings),
+        "canvas": _for_canvas(marking.listed(), pages, exercise, warnings),
     }
     zips = []
     for lms, files in contents.items():
-        path = folder / f"feedback-{lms}.zip"
+        path = out / f"feedback-{lms}.zip"
         if files:
             write(path, as_zip(files))
             zips.append(path)
         else:
             path.unlink(missing_ok=True)
-    return zips, warnings
+    return zips
 
 
 def _for_moodle(
-    grades: list[Grade], pages: dict[Student, Path], class_list: ClassList, warnings: list[str]
+    marking: Marking, pages: dict[Student, Path], warnings: list[str]
 ) -> dict[str, bytes]:
     """Moodle gives a file to the participant whose number follows the first underscore."""
-    students = [grade.student for grade in grades]
-    if class_list.lms == "moodle":
-        matches = class_list.match(students).people
-        readers = {s: list(map(class_list.as_student, people)) for s, people in matches.items()}
-    else:
-        readers = {student: [student] for student in students if student.lms == "moodle"}
-        if readers:
-            warnings.append(
-                "If students worked in groups, give Moodle's worksheet as --gradebook before you "
-                "upload feedback-moodle.zip. Moodle would take a group's number for a student's."
-            )
+    if marking.class_list.lms == "moodle":
+        readers = [(p.name, p.lms_id, grade.student) for p, grade in marking.by_person.items()]
+    elif readers := [(s.name, s.id, s) for s in marking.work if s.lms == "moodle" and s.id]:
+        warnings.append(
+            "If students worked in groups, give Moodle's worksheet as --gradebook before you "
+            "upload feedback-moodle.zip. Moodle would take a group's number for a student's."
+        )
     files = {}
-    for student, people in readers.items():
-        for person in people:
-            name = "".join(c if c.isalnum() else " " for c in person.name).strip() or "Participant"
-            page = pages[student].read_bytes()
-            files[f"{name}_{person.id}_assignsubmission_file_/feedback.html"] = page
+    for name, id, student in readers:
+        name = "".join(c if c.isalnum() else " " for c in name).strip() or "Participant"
+        files[f"{name}_{id}_assignsubmission_file_/feedback.html"] = pages[student].read_bytes()
     return files
 
 
@@ -70,14 +58,14 @@ def _for_canvas(
     for grade in grades:
         if grade.student.lms != "canvas":
             continue
-        name, text = grade.submission.upload, feedback_text(grade, exercise)
-        kind = PurePosixPath(name).suffix.lower()
+        text = render("feedback.txt", grade=grade, exercise=exercise).decode()
+        kind = PurePosixPath(name := grade.submission.upload).suffix.lower()
         if kind == ".ipynb":
             files[name] = _as_notebook(text)
         elif kind == ".zip":
             files[name] = as_zip({"feedback.html": pages[grade.student].read_bytes()})
         elif kind in (".py", ".txt"):
-            files[name] = indent(text, "# ").encode(errors="replace")
+            files[name] = indent(text, "# ").encode()
         else:
             left_out.append(grade.student.label)
     if left_out:

@@ -4,77 +4,58 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from memkit.classroom.folder import write
-from memkit.classroom.grades import Marks, points
-from memkit.classroom.names import Names
-from memkit.classroom.sheet import Row, Sheet, fold
+from memkit.classroom.grades import Marks
+from memkit.classroom.names import Names, StudentSheet
+from memkit.classroom.sheet import Row, fold, points
 from memkit.classroom.students import Student
 from memkit.course.exercise import Question
-from memkit.files import as_csv, no_formula
 
 
 class MarkSheet:
-    """A row for each student, with a column for each criterion, and one for each comment.
+    """A column for each criterion and comment. `rows` has the text of each row with a mark."""
 
-    `rows` has the text of each row that holds a mark.
-    """
-
-    def __init__(self, folder: Path, questions: list[Question], names: Names) -> None:
-        self.warnings: list[str] = []
+    def __init__(
+        self, folder: Path, questions: list[Question], names: Names, warnings: list[str]
+    ) -> None:
         self.rows: dict[Student, str] = {}
+        self._marked: dict[Student | None, Row] = {}
         self._questions = questions
-        self._by_student: dict[Student, Row] = {}
-        path = folder / "marks.csv"
-        if not path.exists():
-            write(path, as_csv([["student", *(h for q in questions for h in _headings(q))]]))
+        if not questions:
+            return
         headings = [heading for question in questions for heading in _headings(question)]
-        self._sheet = sheet = Sheet(path, ["student", *headings])
-        self._name = sheet.column("student")
-        if self._name is None:
-            raise sheet.error(sheet.header, "the header needs the column `student`.")
-        self._columns = {h: sheet.column(h) for h in headings}
+        self._sheet = sheet = StudentSheet(folder / "marks.csv", headings, names, warnings)
         for heading in headings:
-            if self._columns[heading] is None:  # the rubric changed, so this is to be marked anew
-                self._columns[heading] = sheet.add_column(heading)
-        for row in sheet.rows:
-            self._take_in(row, names.find(sheet, row, self._name))
+            if sheet.column(heading) is None:  # the rubric changed, so this is to be marked anew
+                sheet.add_column(heading)
+        self._columns = {heading: sheet.required(heading) for heading in headings}
+        for student, rows in sheet.rows_of.items():
+            for row in rows:
+                if cells := "".join(row[column] for column in self._columns.values()):
+                    if student in self.rows:
+                        raise sheet.error(row, f"{student.label} has a second row. Keep one.")
+                    self._marked[student], self.rows[student] = row, fold(student.label + cells)
 
-    def marks(self, student: Student) -> list[Marks]:
-        """What the student has been given for each question so far."""
-        row = self._by_student.get(student, Row(0, [], ""))
-        return [self._marks(row, question) for question in self._questions]
+    def marks(self, student: Student, group: Student | None) -> list[Marks]:
+        """What the student has been given so far. Their group's row fills the empty cells."""
+        rows = [self._marked[owner] for owner in (student, group) if owner in self._marked]
+        return [self._marks(rows, question) for question in self._questions]
 
     def add_rows(self, students: Iterable[Student]) -> None:
-        """Give a row to each student who has none, and save the file if it has changed."""
+        """Give a row to each student who has none, and save the file."""
         for student in students:
-            if student not in self._by_student:
-                self._sheet.set(self._sheet.add_row(), self._name or 0, no_formula(student.label))
-        if (content := self._sheet.to_bytes()) != self._sheet.path.read_bytes():
-            write(self._sheet.path, content)
+            self._sheet.rows_for(student)
+        write(self._sheet.path, self._sheet.to_bytes())
 
-    def _take_in(self, row: Row, student: Student | None) -> None:
-        cells = [row[column] for column in self._columns.values()]
-        if student is None:
-            if any(cells):
-                problem = (
-                    f"nobody called {row[self._name]!r} handed anything in, so it is not used."
-                )
-                self.warnings.append(str(self._sheet.error(row, problem)))
-        elif student in self.rows and any(cells):
-            raise self._sheet.error(row, f"{student.label} has a second row of marks. Keep one.")
-        elif student not in self.rows:
-            self._by_student[student] = row
-            self.marks(student)  # a slip shows now
-            if any(cells):
-                self.rows[student] = fold(student.label + "".join(cells))
-
-    def _marks(self, row: Row, question: Question) -> Marks:
-        *criteria, comment = (self._columns[heading] or 0 for heading in _headings(question))
-        given = [self._sheet.number(row, column) if row[column] else None for column in criteria]
-        for number, (criterion, most) in zip(given, question.rubric.items(), strict=True):
+    def _marks(self, rows: list[Row], question: Question) -> Marks:
+        *criteria, comment = (self._columns[heading] for heading in _headings(question))
+        given = []
+        for column, (criterion, most) in zip(criteria, question.rubric.items(), strict=True):
+            number = next((self._sheet.number(row, column) for row in rows if row[column]), None)
             if (number or 0) > most:
                 problem = f"{criterion!r} has {points(number)} points, of at most {points(most)}."
-                raise self._sheet.error(row, problem)
-        return Marks(question, given, row[comment])
+                raise self._sheet.error(rows[0], problem)
+            given.append(number)
+        return Marks(question, given, " ".join(row[comment] for row in rows).strip())
 
 
 def _headings(question: Question) -> list[str]:

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
 
 from memkit.files import decode, no_formula
@@ -24,6 +25,11 @@ def as_number(text: str) -> float | None:
     plain = re.sub(r"[., ](?=\d{3}[.,])", "", text).replace(",", ".")
     is_number = re.fullmatch(r"(\d+\.?\d*|\.\d+)([Ee][-+]?\d\d?)?", plain)
     return float(plain) if is_number and not _TWO_NUMBERS.fullmatch(text) else None
+
+
+def points(number: float | None) -> str:
+    """A score as text: "7", "7.5" or "6.67". No score is no text."""
+    return "" if number is None else f"{number:.2f}".rstrip("0").removesuffix(".")
 
 
 def same_mark(one: str, other: str) -> bool:
@@ -70,7 +76,7 @@ class Sheet:
         known = {fold(heading) for heading in headings}
         best = 0
         for delimiter in ",;\t|":
-            for index, row in enumerate(_split(text, delimiter, _HEADER_WITHIN)):
+            for index, row in enumerate(islice(_split(text, delimiter), _HEADER_WITHIN)):
                 if (found := len(known & {fold(cell) for cell in row.texts()})) > best:
                     best, self.delimiter, start = found, delimiter, index
         if not best or "\0" in text:
@@ -78,7 +84,7 @@ class Sheet:
                 f"{path} has no header row in English, or is not a CSV file. It needs a column "
                 "such as `student`. Export it in English, or Save As CSV UTF-8 in Excel."
             )
-        self._all = _split(text, self.delimiter)
+        self._all = list(_split(text, self.delimiter))
         self.header = self._all[start]
         self.rows = [
             row
@@ -112,6 +118,12 @@ class Sheet:
             if found:
                 return found[0]
         return None
+
+    def required(self, heading: str) -> int:
+        """The column under a heading that the file must have."""
+        if (column := self.column(heading)) is None:
+            raise self.error(self.header, f"the header needs the column `{heading}`.")
+        return column
 
     def number(self, row: Row, column: int) -> float:
         """A cell as a number of points, or an error that says where it is."""
@@ -157,18 +169,12 @@ class Sheet:
             return text.encode("utf-8-sig")
 
 
-def _split(text: str, delimiter: str, limit: int | None = None) -> list[Row]:
-    cell = re.compile(
-        rf'((?: *"[^"]*+(?:""[^"]*+)*+")?[^{delimiter}\r\n]*)([{delimiter}]|\r*\n|\r|\Z)'
-    )
-    rows: list[Row] = []
-    raw: list[str] = []
-    for match in cell.finditer(text):
+def _split(text: str, delimiter: str) -> Iterator[Row]:
+    cell = rf'((?: *"[^"]*+(?:""[^"]*+)*+")?[^{delimiter}\r\n]*)([{delimiter}]|\r*\n|\r|\Z)'
+    numbers, raw = count(1), []
+    for match in re.finditer(cell, text):
         raw.append(match[1])
         if match[2] != delimiter:
             if raw != [""] or match[2]:
-                rows.append(Row(len(rows) + 1, raw, match[2]))
+                yield Row(next(numbers), raw, match[2])
             raw = []
-            if len(rows) == limit:
-                break
-    return rows

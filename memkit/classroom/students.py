@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from memkit.classroom.archives import File
 
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<rest>.*)")
+_MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d*))?_assignsubmission_[a-z]+_?(?P<rest>.*)")
 _CANVAS = re.compile(
     r"(?!\d+_[1-9]\d*_\D)"  # "10_2026_ana" is somebody's own way of naming
     r"(?P<name>\S*?)_?(?P<late>(?<![^_])(?i:late)_)?(?<![^_])(?P<id>[1-9]\d*|anon_[^\W_]{5})_"
@@ -109,7 +109,7 @@ def _named_by_canvas(names: list[str]) -> dict[str, re.Match[str]]:
 
 def _owner(top: str, is_folder: bool, canvas: re.Match[str] | None) -> tuple[Student, Upload]:
     if match := _MOODLE.fullmatch(top):
-        return Student(match["name"], match["id"], "moodle"), Upload(match["rest"])
+        return Student(match["name"], match["id"] or "", "moodle"), Upload(match["rest"])
     if canvas:
         upload = Upload(canvas["rest"] or top, int(canvas["upload"] or 0), bool(canvas["late"]))
         return Student(canvas["name"], canvas["id"], "canvas"), upload

@@ -1,20 +1,24 @@
 """Joins the results of several exercises into one course mark, out of 100."""
 
 import json
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from memkit.classroom.earned import MISSING, Earned, Results, read_results
-from memkit.classroom.folder import digest, read_settings, write
-from memkit.classroom.gradebook import BookRecord, Filled, Gradebook
-from memkit.classroom.grades import EXCUSED, Grade, Override, points
-from memkit.classroom.matching import ClassList, Person
-from memkit.classroom.submissions import Submission
-from memkit.course.exercise import Exercise
-from memkit.files import as_csv, keep_copy
+from pydantic import TypeAdapter
 
-FORMAT = 1
+from memkit.classroom.cells import Book, upgrade_book
+from memkit.classroom.earned import MISSING, Earned, read_earned
+from memkit.classroom.folder import as_json, read_settings, reading, write, write_keeping_edits
+from memkit.classroom.gradebook import Filling, Gradebook, Summary
+from memkit.classroom.grades import EXCUSED
+from memkit.classroom.matching import ClassList, Person
+from memkit.classroom.sheet import points
+from memkit.classroom.students import Student
+from memkit.course.exercise import Exercise
+from memkit.files import as_csv
+
+FORMAT = 2
 _COURSE = Exercise("", "Course mark")
 _UNMATCHED = "may be among the unmatched work"
 
@@ -39,16 +43,6 @@ class Total:
     waits_for: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     zeros: list[str] = field(default_factory=list)  # the exercises with nothing handed in
-
-
-@dataclass
-class Course:
-    """Everyone's course mark."""
-
-    totals: dict[Person, Total]
-    unmatched: list[str]
-    warnings: list[str]
-    gradebook: Filled | None = None
 
 
 def total_of(earned: Mapping[str, Earned], policy: Policy) -> Total:
@@ -96,78 +90,59 @@ def exercises_in(folders: Collection[Path]) -> dict[Path, str]:
 
 
 def total_course(
-    folders: list[Path],
-    policy: Policy,
-    out: Path,
-    book: Path | None = None,
-    column: str | None = None,
-    replace_marks: bool = False,
-) -> Course:
+    folders: Mapping[Path, str], policy: Policy, out: Path, filling: Filling | None
+) -> tuple[dict[Person, Total], Summary]:
     """Write `totals.csv` into `out`, and a filled copy of the gradebook if there is one."""
-    record, last_written = _read_record(out)
-    gradebook = Gradebook(book, _COURSE, column, record) if book else None
-    exercises = [read_results(folder, gradebook) for folder in folders]
-    class_list = gradebook.class_list if gradebook else _everyone_in(exercises)
-    earned, unmatched = _by_person(exercises, class_list)
-    totals = {person: total_of(work, policy) for person, work in earned.items()}
-    course = Course(totals, unmatched, [line for e in exercises for line in e.warnings])
-
+    (book, written), summary = _read_record(out), Summary()
+    book.read_copy(out / "gradebook.csv")
+    gradebook = Gradebook(filling, _COURSE, book) if filling else None
+    results = {id: read_earned(path, gradebook, summary.warnings) for path, id in folders.items()}
+    class_list = book.class_list if gradebook else _everyone_in(results.values())
+    columns = {id: _by_person(id, work, class_list, summary) for id, work in results.items()}
+    totals = {
+        person: total_of({id: earned[person] for id, earned in columns.items()}, policy)
+        for person in class_list.people
+    }
     if gradebook:
-        unsure = Submission(problem="There is no course mark yet.")
-        grades = [
-            Grade(class_list.as_student(person), unsure, override=Override(total.mark))
-            for person, total in totals.items()
-        ]
-        course.gradebook = gradebook.fill_copy(out / "gradebook.csv", grades, 100, replace_marks)
-        course.warnings += course.gradebook.warnings
-        record = course.gradebook.record
-    table, content = out / "totals.csv", _totals_csv(totals, exercises)
-    if table.exists() and digest(table.read_bytes()) != last_written:
-        backup = keep_copy(table, "totals-edited-", ".csv")
-        course.warnings.append(f"totals.csv was edited. That version is now {backup.name}.")
-    stored = {"format": FORMAT, "book": asdict(record), "totals": digest(content)}
-    write(out / "total.json", json.dumps(stored).encode() + b"\n")
-    write(table, content)
-    return course
+        shares = {p: None if t.mark is None else t.mark / 100 for p, t in totals.items()}
+        gradebook.fill(out / "gradebook.csv", shares, summary)
+    table = _totals_csv(totals, list(results))
+    try:
+        written = write_keeping_edits(out / "totals.csv", table, written, summary.warnings)
+    finally:  # the filled copy's marks are on record, even if Excel holds totals.csv
+        write(out / "total.json", as_json({"format": FORMAT, "book": book, "totals": written}))
+    return totals, summary
 
 
 def _by_person(
-    exercises: list[Results], class_list: ClassList
-) -> tuple[dict[Person, dict[str, Earned]], list[str]]:
-    """What each person earned in each exercise, and the work that is nobody's for certain."""
-    earned: dict[Person, dict[str, Earned]] = {person: {} for person in class_list.people}
-    unmatched = []
-    for results in exercises:
-        handed_in = {s: work for s, work in results.earned.items() if work.reason != MISSING}
-        matches = class_list.match(handed_in)
-        strays = [
-            f"{student.label}, in {results.folder}: {reason}"
-            for student, reason in matches.unmatched.items()
-            if handed_in[student].reason != EXCUSED
-        ]
-        unmatched += strays
-        found = {p: handed_in[s] for s, people in matches.people.items() for p in people}
-        nothing = Earned(reason=_UNMATCHED if strays else MISSING)
-        for person, work in earned.items():
-            work[results.exercise] = found.get(person, nothing)
-    return earned, unmatched
+    exercise: str, earned: dict[Student, Earned], class_list: ClassList, summary: Summary
+) -> dict[Person, Earned]:
+    """What each person earned. Nobody's work is missing while some work has no certain owner."""
+    matches = class_list.match(s for s, work in earned.items() if work.reason != MISSING)
+    strays = [
+        f"{student.label}, in exercise {exercise}: {reason}"
+        for student, reason in matches.unmatched.items()
+        if earned[student].reason != EXCUSED
+    ]
+    summary.unmatched += strays
+    nothing = dict.fromkeys(class_list.people, Earned(reason=_UNMATCHED if strays else MISSING))
+    return nothing | {person: earned[student] for person, student in matches.work_of.items()}
 
 
-def _everyone_in(exercises: list[Results]) -> ClassList:
+def _everyone_in(results: Iterable[dict[Student, Earned]]) -> ClassList:
     """A class list for an instructor who gave none."""
     people: list[Person] = []
-    for results in exercises:
+    for earned in results:
         known = ClassList(people, "canvas")  # only Canvas's numbers hold from one to the next
-        for student in results.earned:
-            if not (known.candidates(student) or student in results.strangers):
+        for student, work in earned.items():
+            if not (known.candidates(student) or work.unmatched):
                 ids = (student.id,) if student.id else ()
                 canvas_id = student.id if student.lms == "canvas" else ""
                 people.append(Person(len(people), student.name, ids, canvas_id))
     return ClassList(people, "canvas")
 
 
-def _totals_csv(totals: dict[Person, Total], exercises: list[Results]) -> bytes:
-    ids = [results.exercise for results in exercises]
+def _totals_csv(totals: dict[Person, Total], ids: list[str]) -> bytes:
     rows = [["student", "status", "course_mark", *(f"exercise {id}" for id in ids), "note"]]
     for person, total in totals.items():
         status = "incomplete" if total.mark is None else "complete"
@@ -177,17 +152,16 @@ def _totals_csv(totals: dict[Person, Total], exercises: list[Results]) -> bytes:
     return as_csv(rows)
 
 
-def _read_record(out: Path) -> tuple[BookRecord, str]:
+def _read_record(out: Path) -> tuple[Book, str]:
     """What the last run did with the gradebook, and the digest of its `totals.csv`."""
     path = out / "total.json"
     if not path.exists():
         if any((out / name).exists() for name in ("grading.json", "gradebook.csv", "totals.csv")):
             raise ValueError(f"{out} holds other results. Give --out a new folder.")
-        return BookRecord(), ""
-    try:
+        return Book(), ""
+    with reading(path, "Give --out a new folder."):
         stored = json.loads(path.read_bytes())
         if stored["format"] <= FORMAT:
-            return BookRecord(**stored["book"]), stored["totals"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is damaged. Give --out a new folder.") from error
+            book = upgrade_book(stored["book"], 100) if stored["format"] == 1 else stored["book"]
+            return TypeAdapter(Book).validate_python(book), stored["totals"]
     raise ValueError(f"{path} was written by a newer memkit. Upgrade memkit.")

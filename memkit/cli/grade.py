@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memkit.cli.gradebooks import (
-    check_gradebook_options,
-    gradebook_options,
-    show_changes,
-    show_list,
-)
+from memkit.cli.gradebooks import chosen_filling, gradebook_options, show_changes, show_list
 from memkit.cli.running import chosen_exercise, exercise_options, limit_options, use_any_console
 from memkit.grading.job import Limits
 
@@ -49,15 +44,16 @@ def command(
 
     This runs your students' code with your own rights. It is not a security sandbox.
     """
-    from memkit.classroom.grading import Options, grade_class
+    from memkit.classroom.grading import Request, grade_class
 
     use_any_console()
     exercise = chosen_exercise(number, checks)
-    check_gradebook_options(gradebook, column, replace_marks, out)
-    limits = Limits(timeout, memory)
-    options = Options(limits, jobs, gradebook, column, replace_marks, forget_others)
+    filling = chosen_filling(gradebook, column, replace_marks, out)
+    request = Request(
+        submissions, exercise, out, Limits(timeout, memory), jobs, filling, forget_others
+    )
     try:
-        graded = grade_class(submissions, exercise, out, options)
+        graded = grade_class(request)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from error
     except KeyboardInterrupt:
@@ -69,21 +65,21 @@ def command(
 def _summarise(graded: "Graded", out: Path) -> None:
     scored = sum(grade.score is not None for grade in graded.grades)
     click.echo(f"Scored {scored} of {len(graded.grades)} students. Notebooks run: {graded.ran}.")
-    if graded.kept:
-        click.echo(f"Students kept from earlier runs: {graded.kept}.")
+    if graded.others:
+        click.echo(f"Students kept from earlier runs: {graded.others}.")
     waiting = [grade for grade in graded.grades if grade.status == "needs review"]
     show_list("Needs review", [f"{grade.student.label}: {grade.waits_for}" for grade in waiting])
-    show_list("The checks give another score than last time", graded.changed, None)
-    if book := graded.gradebook:
-        click.echo(f"\nScores entered under {book.column!r}: {book.entered}.")
-        show_list("Missing (in the gradebook, but handed nothing in)", book.missing)
-        show_list("Unmatched (enter these by hand)", book.unmatched)
-        show_list("Left as they were", book.left)
+    show_list("The checks give another score than last time", graded.rescored, None)
+    if graded.column:
+        click.echo(f"\nScores entered under {graded.column!r}: {graded.entered}.")
+        show_list("Missing (in the gradebook, but handed nothing in)", graded.missing)
+        show_list("Unmatched (enter these by hand)", graded.unmatched)
+        show_list("Left as they were", graded.left)
     show_list("Warnings", graded.warnings, None)
     click.echo(f"\nOpen {out / 'report.html'}. Beside it are grades.csv and feedback/.")
     if any(marks.points is None for grade in waiting for marks in grade.marks):
         click.echo(f"Mark the written answers in {out / 'marks.csv'}, then run this again.")
     for path in graded.zips:
         click.echo(f"To return all the feedback at once, use {path}.")
-    if book:
-        show_changes(book, out / "gradebook.csv")
+    if graded.column:
+        show_changes(graded, out / "gradebook.csv")

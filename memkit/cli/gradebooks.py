@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from memkit.classroom.gradebook import Filled
+from memkit.classroom.gradebook import Filling, Summary
 
 
 def gradebook_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -24,14 +22,15 @@ def gradebook_options(command: Callable[..., None]) -> Callable[..., None]:
     return gradebook(column(replace(command)))
 
 
-def check_gradebook_options(
+def chosen_filling(
     gradebook: Path | None, column: str | None, replace_marks: bool, out: Path
-) -> None:
-    """Refuse options that don't go together."""
+) -> Filling | None:
+    """What those three options ask for. Options that don't go together are refused."""
     if (column or replace_marks) and not gradebook:
         raise click.UsageError(f"{'--column' if column else '--replace-marks'} needs --gradebook.")
     if gradebook and gradebook.resolve() == (out / "gradebook.csv").resolve():
         raise click.UsageError(f"The filled copy goes to {gradebook}. Move your own file first.")
+    return Filling(gradebook, column, replace_marks) if gradebook else None
 
 
 def show_list(heading: str, lines: list[str], most: int | None = 15) -> None:
@@ -44,7 +43,7 @@ def show_list(heading: str, lines: list[str], most: int | None = 15) -> None:
         click.echo("  ... and more, in the report.")
 
 
-def show_changes(book: "Filled", copy: Path) -> None:
+def show_changes(book: Summary, copy: Path) -> None:
     """Print every cell that changed or was kept, and then say whether to upload."""
     show_list("Kept, because memkit did not write them (see --replace-marks)", book.kept, None)
     show_list(f"Cells that changed under {book.column!r}", book.changed, None)

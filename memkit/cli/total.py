@@ -6,16 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from memkit.cli.gradebooks import (
-    check_gradebook_options,
-    gradebook_options,
-    show_changes,
-    show_list,
-)
+from memkit.classroom.gradebook import Summary
+from memkit.cli.gradebooks import chosen_filling, gradebook_options, show_changes, show_list
 from memkit.cli.running import use_any_console
 
 if TYPE_CHECKING:
-    from memkit.classroom.total import Course
+    from memkit.classroom.matching import Person
+    from memkit.classroom.total import Total
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -74,7 +71,7 @@ def command(
     from memkit.classroom.total import Policy, exercises_in, total_course
 
     use_any_console()
-    check_gradebook_options(gradebook, column, replace_marks, out)
+    filling = chosen_filling(gradebook, column, replace_marks, out)
     if any(map(math.isnan, [late_penalty, *dict(weights).values()])):
         raise click.UsageError("Weights and the penalty must be numbers.")
     if drop_lowest >= len(results):
@@ -87,14 +84,14 @@ def command(
         by_id = {ids[folder.resolve()]: weight for folder, weight in weights}
         kept = [ids[folder.resolve()] for folder in never_drop]
         policy = Policy(by_id, late_penalty, drop_lowest, kept, missing_as_zero)
-        course = total_course(list(results), policy, out, gradebook, column, replace_marks)
+        totals, summary = total_course(ids, policy, out, filling)
     except (ValueError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    _summarise(course, out)
+    _summarise(totals, summary, out)
 
 
-def _summarise(course: "Course", out: Path) -> None:
-    totals = course.totals.items()
+def _summarise(course: "dict[Person, Total]", summary: Summary, out: Path) -> None:
+    totals = course.items()
     waiting = [f"{p.label}: {'; '.join(total.waits_for)}" for p, total in totals if total.waits_for]
     zeros = [f"{p.label}: {', '.join(total.zeros)}" for p, total in totals if total.zeros]
     click.echo(f"Course marks: {len(totals) - len(waiting)} of {len(totals)} students.")
@@ -102,10 +99,14 @@ def _summarise(course: "Course", out: Path) -> None:
     if any(reason.endswith(": missing") for _, total in totals for reason in total.waits_for):
         click.echo("To count missing work as 0, give --missing-as-zero.")
     show_list("Missing work that counts as 0", zeros, None)
-    show_list("Unmatched work", course.unmatched, None)
-    if book := course.gradebook:
-        show_list("Left as they were in the gradebook", book.left + book.unmatched, None)
-    show_list("Warnings", course.warnings, None)
+    show_list("Unmatched work", summary.unmatched, None)
+    if summary.unmatched:
+        click.echo(
+            "Give its authors their marks, in the gradebook or in that folder's overrides.csv. "
+            "Then give 0 there to each student who handed nothing in."
+        )
+    show_list("Left as they were in the gradebook", summary.left, None)
+    show_list("Warnings", summary.warnings, None)
     click.echo(f"\nEach student's exercises are in {out / 'totals.csv'}.")
-    if book:
-        show_changes(book, out / "gradebook.csv")
+    if summary.column:
+        show_changes(summary, out / "gradebook.csv")

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import GetPydanticSchema
 
 from memkit.course.judge import RIGHT, Result
 from memkit.grading.reading import Notebook
@@ -13,6 +16,9 @@ OUTCOME_FILE = "outcome.json"
 
 MAX_COMPANIONS = 100
 MAX_COMPANION_BYTES = 2_000_000
+
+# Stored verdicts are read as a plain list: in Python 3.11, pydantic can't read a TypedDict.
+_Results = Annotated[list[Result], GetPydanticSchema(lambda _, schema_of: schema_of(list))]
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Outcome:
     computer, so that another run may do better.
     """
 
-    results: list[Result] = field(default_factory=list)
+    results: _Results = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problem: str = ""
     temporary: bool = False

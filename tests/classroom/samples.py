@@ -3,18 +3,30 @@
 import csv
 import io
 import json
+import os
 import shutil
 import zipfile
 from contextlib import chdir
 from copy import deepcopy
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
+from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
+from memkit.classroom.cells import Book
+from memkit.classroom.gradebook import Filling, Gradebook
+from memkit.classroom.grading import Graded, _fill
+from memkit.classroom.marking import Marking
+from memkit.classroom.records import Records
+from memkit.classroom.submissions import Submission
+from memkit.classroom.work import Work
 from memkit.cli import main
 from memkit.course.exercise import load_exercise
 from memkit.course.files import course_root
+from memkit.course.judge import judge_namespace
+from memkit.grading.job import Outcome
 from memkit.grading.reading import names_defined
 
 
@@ -129,3 +141,77 @@ def doubling(expression, *more):
 def scores(out):
     rows = rows_of(out / "grades.csv")
     return {name: (row["status"], row["score"]) for name, row in rows.items()}
+
+
+EIGHT_POINTS = """
+from memkit.course import Exercise
+
+exercise = Exercise("8", "Four answers")
+for name in "abcd":
+    exercise.task(name, title=name, points=2)(lambda answer, trial: trial.expect(answer(), 1))
+"""
+
+
+def earning(points):
+    """A notebook that earns 0, 2, 4, 6 or 8 of those points. None gives a damaged one."""
+    if points is None:
+        return "{"
+    answers = [f"def {n}():\n    return {int(2 * i < points)}" for i, n in enumerate("abcd")]
+    return plus({"cells": []}, *answers)
+
+
+def without_kernels(jobs, processes):
+    """Stands in for `run_jobs`. It judges the same code, but in this process."""
+    for key, job in jobs:
+        names = {}
+        exec(job.notebook.code, names)
+        tasks = load_exercise(job.checks).tasks.values()
+        yield key, Outcome([judge_namespace(task, names, 0) for task in tasks])
+
+
+def saved(name, content, day):
+    """Write a file as if on that day of January 2027. A dict becomes a zip of that day."""
+    path = Path(name)
+    if isinstance(content, dict):
+        with zipfile.ZipFile(path, "w") as archive:
+            for member, data in content.items():
+                archive.writestr(zipfile.ZipInfo(member, (2027, 1, day, 9, 0, 0)), as_bytes(data))
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(as_bytes(content))
+    os.utime(path, (seconds := 1_798_761_600 + 86_400 * day, seconds))
+    return name
+
+
+def grade(download, *options):
+    """Grade that exercise into `out`, and return what was printed."""
+    result = memkit("grade", download, "--checks", "checks.py", "--out", "out", *options)
+    assert result.exit_code == 0, result.stderr
+    return result.stdout
+
+
+def total(*options):
+    """Total `out`, and return the course marks by name and what was printed."""
+    result = memkit("total", "out", "--out", "course", *options)
+    assert result.exit_code == 0, result.stderr
+    rows = rows_of(Path("course/totals.csv")).items()
+    return {name.split(" (")[0]: row["course_mark"] for name, row in rows}, result.stdout
+
+
+def page_of(label):
+    return BeautifulSoup(Path("out/feedback", f"{label}.html").read_bytes(), "html.parser")
+
+
+def fill_in(path, exercise, points, book=None, column=None):
+    """Fill the gradebook at `path` with each student's points, of 8. None needs review."""
+    records = Records(out_of=8, book=book or Book())
+    for student, earned in points.items():
+        outcome = Outcome([{"points": earned or 0, "status": "right"}])
+        submission = Submission(problem="Unreadable." * (earned is None))
+        records.work[student.label] = {"": Work(student, submission, outcome)}
+    copy, summary = path.with_name("copy.csv"), Graded()
+    records.book.read_copy(copy)
+    gradebook = Gradebook(Filling(path, column), exercise, records.book)
+    _fill(gradebook, copy, Marking(path.parent, records, []), summary)
+    summary.content = copy.read_bytes()
+    return summary

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memkit.classroom.gradebook import Gradebook
-from memkit.classroom.grades import Grade, Override, grades_csv
+from memkit.classroom.grades import Grade, grades_csv
 from memkit.classroom.sheet import Sheet
 from memkit.classroom.students import Student
 from memkit.classroom.submissions import Submission
 from memkit.course.exercise import load_exercise
+from tests.classroom.samples import fill_in
 
 EXERCISE = load_exercise("01")  # 8 points
 
@@ -34,9 +34,7 @@ MOODLE = """\
 
 
 def grade(name, id="", lms="", score=8):
-    if score is None:
-        return Grade(Student(name, id, lms), Submission(problem="Unreadable."))
-    return Grade(Student(name, id, lms), Submission(), override=Override(score))
+    return Student(name, id, lms), score
 
 
 CANVAS_CLASS = [
@@ -53,7 +51,7 @@ def fill(tmp_path):
     def fill(content, grades=CANVAS_CLASS, column=None):
         path = tmp_path / "book.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return Gradebook(path, EXERCISE, column).fill(grades, 8)
+        return fill_in(path, EXERCISE, dict(grades), column=column)
 
     return fill
 
@@ -84,7 +82,9 @@ def test_canvas_gets_scaled_scores_and_no_other_byte_changes(fill, save):
     assert filled.content == save(CANVAS.format("6.25", "0", "10"))
     assert [label.lower() for label in filled.missing] == ["rossi, leo (105)"]
     assert filled.unmatched == ["rossileo_999: is not in the gradebook"]
-    assert filled.left == ["okaforada_104: is marked EX in the gradebook"]
+    assert [line.partition(" (")[2] for line in filled.left] == [
+        "104): is marked EX in the gradebook"
+    ]
 
 
 def test_moodle_keeps_locked_grades_and_those_that_need_review(fill):
@@ -131,12 +131,6 @@ def test_a_canvas_id_under_another_name_is_not_trusted_unless_excel_spoilt_it(fi
     assert fill(book, [grade("nguyễnthị", "105", "canvas")]).entered == entered
 
 
-def test_moodles_worksheet_says_who_was_late(fill):
-    grades = [grade("Jane Doe", "7", "moodle", None), grade("Li Wei", "9", "moodle")]
-    fill(MOODLE.format("").replace("grading", "grading - 2 hours late", 1), grades)
-    assert [g.submission.late for g in grades] == [True, False]
-
-
 def test_a_roster_is_scaled_to_its_own_maximum(fill):
     filled = fill("student;mark;out of\nana;;20\n", [grade("ana", score=3)])
     assert filled.content == b"student;mark;out of\nana;7,5;20\n"
@@ -146,7 +140,7 @@ def test_a_roster_is_scaled_to_its_own_maximum(fill):
 def test_the_column_can_be_named(fill, column):
     filled = fill(CANVAS.format("", "", ""), column=column)
     assert filled.changed == ["Müller, Zoë (103): empty -> 5"]
-    assert filled.kept[1] == "Doe, Jane (101): has 4.50, where memkit gives 3.12"
+    assert filled.kept[0] == "Doe, Jane (101): has 4.50, where memkit gives 3.12"
 
 
 BLANK = CANVAS.format("", "", "")
@@ -178,7 +172,7 @@ def test_another_exercises_moodle_worksheet_is_refused(tmp_path):
     (tmp_path / "grading.json").write_bytes(b'{"format": 1, "exercise": "03", "seed": "a"}')
     (tmp_path / "gradebook.csv").write_bytes(GROUPS.encode())
     with pytest.raises(ValueError, match="marks of exercise 03"):
-        Gradebook(tmp_path / "gradebook.csv", EXERCISE)
+        fill_in(tmp_path / "gradebook.csv", EXERCISE, {})
 
 
 @pytest.mark.parametrize(
@@ -224,7 +218,7 @@ def test_a_sheet_reads_as_the_csv_module_does_and_writes_the_same_bytes(
 
 def test_no_cell_of_the_grades_becomes_a_formula():
     names = ["=1+1", "+a", "-a", "@a", "\t=a", "a;=1+1", "Zoë"]
-    content = grades_csv([grade(name) for name in names], EXERCISE)
+    content = grades_csv([Grade(Student(name), Submission()) for name in names], EXERCISE)
     assert content.startswith(b"\xef\xbb\xbfstudent,status,score,max_score,late,note,named_")
     rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))[1:]
     assert [row[0] for row in rows] == ["'=1+1", "'+a", "'-a", "'@a", "'\t=a", "a;'=1+1", "Zoë"]

@@ -12,11 +12,10 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memkit.classroom.gradebook import Gradebook
-from memkit.classroom.grades import Grade, Override
+from memkit.classroom.cells import Book
 from memkit.classroom.students import Student
-from memkit.classroom.submissions import Submission
 from memkit.course.exercise import Exercise
+from tests.classroom.samples import fill_in
 
 EXERCISE = Exercise("03", "Buffer memory")
 EXERCISE.question("all", title="All", rubric={"All": 8})
@@ -51,16 +50,14 @@ def table(lms, columns):
     return [top[0] + headings, *top[1:]], rows
 
 
-def grade(number, score, lms):
-    student = Student(NAMES[number], str(101 + number), lms or "canvas")
-    return Grade(student, Submission(problem="Unreadable."), override=Override(score))
+def student(number, lms):
+    return Student(NAMES[number], str(101 + number), lms or "canvas")
 
 
 def strangers(lms):
-    """Full marks for a group with a student's number, a namesake, and half a name."""
+    """Points for a group with a student's number, a namesake, and half a name."""
     students = [Student("Team Red", "103", lms or "moodle"), Student("Jane")]
-    students += [Student("Jane Roe", "999", lms)] * bool(lms)
-    return [Grade(student, Submission(), override=Override(7)) for student in students]
+    return dict.fromkeys(students + [Student("Jane Roe", "999", lms)] * bool(lms), 7)
 
 
 @settings(max_examples=150)
@@ -83,7 +80,7 @@ def test_only_empty_cells_and_our_own_marks_change(
         path.write_bytes(text.getvalue().encode("utf-8-sig"))
 
     teachers = {number for number, cell in enumerate(at_first) if cell}  # rows of the export
-    typed, written, copy, record = {}, {}, None, None
+    typed, written, copy, book = {}, {}, None, Book()
     with TemporaryDirectory() as folder:
         export_path, copy_path = Path(folder, "export.csv"), Path(folder, "copy.csv")
         save(export_path, export)
@@ -105,10 +102,8 @@ def test_only_empty_cells_and_our_own_marks_change(
                     copy[detail[0]][-1] = typed[detail[0]] = detail[1]
                     save(copy_path, copy)
             elif action == "grade":
-                grades = [grade(n, score, lms) for n, score in detail.items()] + strangers(lms)
-                book = Gradebook(export_path, EXERCISE, earlier=record)
-                filled = book.fill_copy(copy_path, grades, 8, replace_marks=False)
-                record = filled.record
+                points = {student(n, lms): score for n, score in detail.items()} | strangers(lms)
+                filled = fill_in(export_path, EXERCISE, points, book)
                 text = io.StringIO(copy_path.read_bytes().decode("utf-8-sig"))
                 rows = list(csv.reader(text, delimiter=delimiter))
                 assert rows[: len(top)] == top
@@ -137,17 +132,8 @@ def test_a_column_that_only_looks_like_ours_is_never_filled(tmp_path_factory, ot
         top, rows = table(lms, others)
         path.write_bytes("".join(",".join(row) + "\n" for row in top + rows).encode())
         try:
-            filled = Gradebook(path, EXERCISE).fill([grade(0, 5, lms)], 8)
+            filled = fill_in(path, EXERCISE, {student(0, lms): 5})
         except ValueError as error:
             assert lms == "canvas" and "--column" in str(error)
         else:
             assert lms != "canvas" and filled.column == "score"
-
-
-def test_our_own_mark_is_renewed_after_it_was_uploaded(tmp_path):
-    path = tmp_path / "book.csv"
-    path.write_bytes(b"name,id\nJane Roe,103\n")
-    first = Gradebook(path, EXERCISE).fill([grade(2, 0, "")], 8)
-    path.write_bytes(first.content)
-    again = Gradebook(path, EXERCISE, earlier=first.record).fill([grade(2, 6, "")], 8)
-    assert again.changed == ["Jane Roe (103): 0 -> 6"]

@@ -66,7 +66,7 @@ def test_canvas_is_filled_and_a_correction_made_there_counts():
     graded("b", dict(zip(files, [4, 2, ""], strict=True)), CANVAS.format(""))
     folder_of(Path(), {"now.csv": CANVAS.format("3")})
     said = memkit("total", "a", "b", "--out", "course", "--gradebook", "now.csv").stdout
-    assert "the 75% in the gradebook counts" in said and "Ek, Bo (103): b: needs review" in said
+    assert "the 3 in the gradebook counts" in said and "Ek, Bo (103): b: needs review" in said
     assert said.index("Doe, Jane (102): empty -> 37.5") < said.index("Upload")
     filled = Path("course/gradebook.csv").read_text(encoding="utf-8")
     assert [line.split(",")[-1] for line in filled.splitlines()[2:]] == ["43.75", "37.5", ""]
@@ -91,12 +91,16 @@ def test_nobody_gets_a_zero_while_some_work_has_no_owner():
     assert marks(*options) == {"Ana": "100", "Bo": "50"}
 
 
-def test_stored_folders_open():
+@pytest.mark.parametrize("sample", ["total-1", "total-2"])
+def test_stored_folders_open(sample):
     shutil.copytree(FORMATS / "results-1", "old")
-    shutil.copytree(FORMATS / "total-1", "course")
+    shutil.copytree(FORMATS / sample, "course")
     folder_of(Path(), {"roster.csv": "name,Course mark\nana,100\nbo,10\ncy,\n"})
     assert marks("old", "--gradebook", "roster.csv") == {"ana": "100", "bo": "0", "cy": "62.5"}
     assert Path("course/gradebook.csv").read_bytes().endswith(b"ana,100\nbo,10\ncy,62.5\n")
+    folder_of(Path("old"), {"overrides.csv": "student,score\nana,1\n"})
+    marks("old", "--gradebook", "roster.csv")
+    assert b"ana,25\n" in Path("course/gradebook.csv").read_bytes()  # the 100 was memkit's own
 
 
 def test_an_edit_of_the_totals_is_not_lost():

@@ -4,23 +4,20 @@ The notebooks travel in a folder of their own, so that unpacking the zip can't r
 a student has worked in. `updating` puts them in their places.
 """
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import nbformat
-from jinja2 import Template
 
 import memkit
 from memkit.authoring.datafiles import files_named
 from memkit.authoring.generate import for_students, holds_answers_back
 from memkit.authoring.notebooks import notebook_bytes, open_notebook
 from memkit.classroom.archives import as_zip
-from memkit.classroom.updating import FOLDER, FORMAT, MANIFEST, ORIGINALS, version_of
+from memkit.classroom.updating import FOLDER, ORIGINALS, lists_of, readme
 from memkit.course.files import files_in, notebooks, setup_file
 from memkit.files import decode
 
@@ -70,13 +67,12 @@ def choose(units: list[Unit], wanted: Sequence[str]) -> list[Unit]:
 
 
 def make_handout(root: Path, units: list[Unit]) -> bytes:
-    """The zip's bytes. The same course gives the same bytes."""
-    program = {**program_files(), "README.md": _readme(units), ".gitignore": _GITIGNORE}
-    versions = {name: version_of(name, content) for name, content in program.items()}
-    manifest = json.dumps({"format": FORMAT, "program": versions}, indent=1).encode()
+    """The zip's bytes."""
+    program = program_files()
     course = {name: data for name, data in course_files(root, units) if name not in program}
-    originals = {f"{ORIGINALS}/{name}": data for name, data in course.items()}
-    everything = {**program, **originals, f"{ORIGINALS}/{MANIFEST}": manifest}
+    program["README.md"], course[".gitignore"] = readme(course), _GITIGNORE
+    course |= lists_of(program, course)
+    everything = program | {f"{ORIGINALS}/{name}": data for name, data in course.items()}
     return as_zip({f"{FOLDER}/{name}": data for name, data in everything.items()})
 
 
@@ -121,18 +117,6 @@ def _beside(folder: str, contents: dict[str, bytes]) -> Iterator[tuple[str, byte
         if path.startswith(("/", "../")):
             raise ValueError(f"{name} is outside the course. Put it beside its notebook.")
         yield path, content
-
-
-def _readme(units: list[Unit]) -> bytes:
-    template = (files("memkit.classroom") / "templates" / "student-readme.md").read_text("utf-8")
-    rows = [(unit, _title(unit.lesson) if unit.lesson else "") for unit in units]
-    return f"{Template(template, trim_blocks=True).render(rows=rows)}\n".encode()
-
-
-def _title(path: Path) -> str:
-    cells = [cell.source for cell in open_notebook(path).cells if cell.cell_type == "markdown"]
-    heading = re.search(r"(?m)^# (.+)", "\n".join(cells))
-    return heading[1] if heading else path.stem
 
 
 def _read(path: Path, names: set[str]) -> nbformat.NotebookNode:

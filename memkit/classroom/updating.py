@@ -6,11 +6,13 @@ file that is none of those versions has been edited.
 
 import hashlib
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +20,8 @@ from typing import Any
 
 from memkit.authoring.notebooks import parse_notebook
 from memkit.authoring.stamp import fingerprint, is_edited
+from memkit.classroom.folder import as_json
+from memkit.classroom.pages import render
 from memkit.course.files import files_in
 from memkit.files import write_file
 
@@ -25,6 +29,7 @@ FORMAT = 1
 FOLDER = "memkit-course"  # a hand-out unpacks to this one folder
 ORIGINALS = ".handout"  # in there, the notebooks and their data as they were handed out
 MANIFEST = ".program.json"  # and in there, the version of each of the hand-out's other files
+LISTS = ".lists"  # and the versions in each hand-out so far, named for the time it was made
 MAX_BYTES = 5 * 10**9
 _VERSIONS = ".memkit-versions.json"
 
@@ -49,23 +54,27 @@ def version_of(name: str, content: bytes) -> str:
 def update_from_handout(folder: Path, handout: Path) -> Update:
     """Update `folder` from a hand-out's zip or folder. That may be `folder` itself."""
     with _unpacked(handout) as source:
-        program = _read_json(source / ORIGINALS / MANIFEST, "program")
-        files = {name: source / ORIGINALS / name for name in files_in(source / ORIGINALS)}
-        if source.resolve() == folder.resolve():
-            return update(folder, files)
-        present = {".gitignore", *filter(program.__contains__, files_in(source))}
-        done = update(folder, files | {n: source / n for n in present if (source / n).is_file()})
-        for name in [*files, MANIFEST]:  # or the next start would bring the old ones back
-            write_file(folder / ORIGINALS / name, (source / ORIGINALS / name).read_bytes())
-        return done
+        theirs, ours = source / ORIGINALS, folder / ORIGINALS
+        program = _read_json(theirs / MANIFEST, "program")
+        paths = {name: theirs / name for name in [*files_in(theirs), ".gitignore"]}
+        if elsewhere := source.resolve() != folder.resolve():
+            paths |= {name: source / name for name in files_in(source) if name in program}
+            for path in [theirs / MANIFEST, *theirs.glob(f"{LISTS}/*.json")]:
+                write_file(ours / path.relative_to(theirs), path.read_bytes())
+        files = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    _drop_older(files, folder)
+    for name in files.keys() - program if elsewhere else ():  # to start a notebook afresh from
+        write_file(ours / name, files[name])
+    course = {name: (ours / name).read_bytes() for name in files_in(ours)}
+    return update(folder, files | {"README.md": readme(course)})
 
 
-def update(folder: Path, files: Mapping[str, Path]) -> Update:
+def update(folder: Path, files: Mapping[str, bytes]) -> Update:
     """Give `folder` each of `files`, under its name."""
     done, given = Update(), _versions_given(folder)
-    for name, path in sorted(files.items()):
-        target, content = folder / name, path.read_bytes()
-        version, known = version_of(name, content), given.setdefault(name, [])
+    for name, content in sorted(files.items()):
+        target, version = folder / name, version_of(name, content)
+        known = given.setdefault(name, [])
         if not target.exists():
             write_file(target, content)
             done.added.append(name)
@@ -80,16 +89,40 @@ def update(folder: Path, files: Mapping[str, Path]) -> Update:
             write_file(free, content)
             done.kept[name] = free.name
         known += [version] * (version not in known)
-    _save_versions(folder, given)
+    write_file(folder / _VERSIONS, as_json({"format": FORMAT, "files": given}))
     return done
 
 
-def note_versions(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Remember that `folder` was given these files by other means."""
-    given = _versions_given(folder)
-    for name, content in files.items():
-        given.setdefault(name, []).append(version_of(name, content))
-    _save_versions(folder, given)
+def lists_of(program: dict[str, bytes], course: dict[str, bytes]) -> dict[str, bytes]:
+    """The lists of versions that go with a new hand-out's originals."""
+    versions = {name: version_of(name, content) for name, content in (course | program).items()}
+    now = datetime.now(UTC)
+    return {
+        MANIFEST: as_json({"format": FORMAT, "program": {n: versions[n] for n in program}}),
+        f"{LISTS}/{now:%Y%m%d-%H%M%S-%f}.json": as_json({"format": FORMAT, "files": versions}),
+    }
+
+
+def readme(course: Mapping[str, bytes]) -> bytes:
+    """The students' README, which lists the notebooks among these files."""
+    rows: dict[str, dict[str, str]] = {}
+    for path, content in sorted(course.items()):
+        if found := re.fullmatch(r"(lessons|exercises)/([^/]+\.ipynb)", path):
+            cells = [c for c in parse_notebook(content)["cells"] if c["cell_type"] == "markdown"]
+            title = re.search(r"(?m)^# (.+)", "\n".join(cell["source"] for cell in cells))
+            rows.setdefault(found[2], {})[found[1]] = title[1] if title else found[2]
+    return render("student-readme.md", rows=rows) + b"\n"
+
+
+def _drop_older(files: dict[str, bytes], folder: Path) -> None:
+    """Drop what `folder` has a later version of. Unlisted versions count in the order they came."""
+    given, newest = _versions_given(folder), dict[str, str]()
+    for path in sorted((folder / ORIGINALS / LISTS).glob("*.json")):
+        newest |= _read_json(path, "files")
+    for name in [name for name in files if (folder / name).exists()]:
+        version = version_of(name, files[name])
+        if version != newest[name] if name in newest else version in given.get(name, [])[:-1]:
+            del files[name]
 
 
 def _is_an_untouched_exercise(path: Path) -> bool:
@@ -105,12 +138,6 @@ def _versions_given(folder: Path) -> dict[str, list[str]]:
     for name, version in _read_json(folder / ORIGINALS / MANIFEST, "program").items():
         given[name] = list(dict.fromkeys([*given.get(name, []), version]))
     return given
-
-
-def _save_versions(folder: Path, given: dict[str, list[str]]) -> None:
-    write_file(
-        folder / _VERSIONS, json.dumps({"format": FORMAT, "files": given}, indent=1).encode()
-    )
 
 
 def _read_json(path: Path, part: str) -> dict[str, Any]:

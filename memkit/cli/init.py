@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from memkit.classroom.updating import note_versions
+from memkit.classroom.updating import update
 from memkit.course.files import FOLDERS, course_root
-from memkit.files import write_file
 
 
 @click.command()
@@ -23,11 +22,10 @@ def command(folder: Path) -> None:
         for name in _course_files(root):
             content, target = (root / name).read_bytes(), folder / name
             if not target.exists():
-                write_file(target, content)
                 written[name.as_posix()] = content
             elif not target.is_file() or target.read_bytes() != content:
                 kept.append(name)
-        note_versions(folder, written)
+        update(folder, written)
     except (ValueError, OSError) as error:
         raise click.ClickException(
             f"Could not write the course into {folder}: {error}. Choose another folder."

@@ -46,9 +46,10 @@ def bring_up_to_date(folder: Path, handout: Path | None) -> bool:
     return done != Update()
 
 
-def _own_copy(folder: Path) -> dict[str, Path]:
+def _own_copy(folder: Path) -> dict[str, bytes]:
     root = course_root()
     if root.resolve() == folder.resolve():
         raise ValueError("Name the zip from your instructor. In a Git clone, use `git pull`.")
     tops = [top for top in FOLDERS if (folder / top).is_dir()]
-    return {f"{top}/{name}": root / top / name for top in tops for name in files_in(root / top)}
+    names = [f"{top}/{name}" for top in tops for name in files_in(root / top)]
+    return {name: (root / name).read_bytes() for name in names}

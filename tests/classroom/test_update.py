@@ -1,9 +1,11 @@
 """A student gets a second hand-out, and loses nothing."""
 
 import json
+import re
 import shutil
 import zipfile
 from contextlib import chdir
+from pathlib import Path
 
 import pytest
 
@@ -12,12 +14,13 @@ from tests.classroom.samples import as_bytes, folder_of, memkit, plus, solved, s
 
 NAME = "01_a_model_remembers_nothing.ipynb"
 LESSON, EXERCISE = f"lessons/{NAME}", f"exercises/{NAME}"
+FORMATS = Path(__file__).parents[1] / "formats"
 WORK = as_bytes(solved())
 
 
 @pytest.fixture(scope="module")
 def weeks(tmp_path_factory):
-    """Two hand-outs. The second corrects lesson and exercise 01, and adds 02."""
+    """Three hand-outs. The second corrects 01 and adds 02, and the third has only 03."""
     course = tmp_path_factory.mktemp("course")
     for folder in ("lessons", "solutions"):
         shutil.copytree(course_root() / folder, course / folder)
@@ -28,7 +31,8 @@ def weeks(tmp_path_factory):
             notebook["cells"][0]["source"] = "# Corrected"
             path.write_bytes(as_bytes(notebook))
         memkit("handout", "1-2", "--out", "2.zip")
-    return course / "1.zip", course / "2.zip"
+        memkit("handout", "3", "--out", "3.zip")
+    return course / "1.zip", course / "2.zip", course / "3.zip"
 
 
 @pytest.fixture
@@ -59,6 +63,51 @@ def test_work_is_kept_and_the_rest_is_brought_up_to_date(weeks, mine, way):
     assert list(mine.glob("exercises/02_*"))
     assert memkit("update").stdout == "Everything is up to date.\n"
     assert contents(mine) == after
+
+
+def receive(handout, folder, way):
+    if way == "unpacked over it":
+        started(handout, folder.parent)
+    else:
+        with chdir(folder):
+            assert memkit("update", handout).exit_code == 0
+
+
+@pytest.mark.parametrize("way", ["unpacked over it", "by the zip"])
+def test_an_older_zip_takes_nothing_back_and_the_readme_lists_every_week(weeks, tmp_path, way):
+    folder = started(weeks[1], tmp_path)
+    (folder / ".gitignore").write_bytes(b"mine")
+    for handout in (weeks[0], weeks[2]):
+        receive(handout, folder, way)
+        assert b"# Corrected" in (folder / LESSON).read_bytes()
+        assert b"# Corrected" in (folder / EXERCISE).read_bytes()
+    assert (folder / ".gitignore").read_bytes() == b"mine" and not list(folder.glob("*/*-new-*"))
+    readme = (folder / "README.md").read_text(encoding="utf-8")
+    assert re.findall(r"\(lessons/(\d+)", readme) == ["01", "02", "03"]
+
+
+def test_zips_of_the_last_release_count_in_the_order_they_first_came(weeks, tmp_path):
+    for week in weeks[:2]:
+        with zipfile.ZipFile(week) as archive:
+            files = {n: archive.read(n) for n in archive.namelist() if "/.lists/" not in n}
+        folder_of(tmp_path, {week.name: zipped(files)})
+    folder = started(tmp_path / "1.zip", tmp_path)
+    for name in ("2.zip", "1.zip"):
+        receive(tmp_path / name, folder, "by the zip")
+    assert b"# Corrected" in (folder / LESSON).read_bytes()
+
+
+def test_a_stored_folder_knows_its_edits_and_its_newest_versions(tmp_path, monkeypatch):
+    """It had two hand-outs, and b.txt was edited. Then the first was unpacked over it again."""
+    monkeypatch.chdir(shutil.copytree(FORMATS / "student-1", tmp_path / "mine"))
+    before = contents(Path("lessons"))
+    assert before == {"a.txt": b"second\n", "b.txt": b"mine\n"}
+    memkit("update")
+    assert contents(Path("lessons")) == before
+    folder_of(Path(".handout"), {"lessons/a.txt": "third\n", "lessons/b.txt": "third\n"})
+    shutil.rmtree(".handout/.lists")
+    memkit("update")
+    assert contents(Path("lessons")) == before | dict.fromkeys(["a.txt", "b-new-1.txt"], b"third\n")
 
 
 def test_a_zip_holds_no_notebook_where_a_student_works(weeks):

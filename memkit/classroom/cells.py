@@ -83,7 +83,7 @@ class Book:
 
     def cell(self, person: Person) -> Cell:
         """A person's cell in the column that is in use."""
-        cells = self.columns.setdefault(column_key(self.heading), {})
+        cells = self.columns.setdefault(column_key(self.heading, self.lms), {})
         return cells.setdefault(person.key, Cell())
 
     def read_copy(self, copy: Path) -> None:
@@ -97,7 +97,7 @@ class Book:
                     cell.typed = cell.in_copy = text
 
 
-def upgrade_book(old: dict[str, Any], out_of: float) -> dict[str, Any]:
+def upgrade_book(old: dict[str, Any], lms: str, out_of: float) -> dict[str, Any]:
     """A `Book` from the older formats, which kept other people's marks as shares."""
     cells = {}
     for key, text in old["copy_cells"].items():
@@ -106,5 +106,5 @@ def upgrade_book(old: dict[str, Any], out_of: float) -> dict[str, Any]:
         if key in old["theirs"]:
             maximum = (as_number(text) or 0) / share if share else out_of
             cell.exported = Exported("" if cell.typed else text, maximum)
-    columns = {column_key(old["column"]): cells}
-    return {"columns": columns, "heading": old["column"], "copy": old["copy"]}
+    columns = {column_key(old["column"], lms): cells}
+    return {"columns": columns, "heading": old["column"], "lms": lms, "copy": old["copy"]}

@@ -43,10 +43,10 @@ def choose_column(sheet: Sheet, lms: str, exercise: Exercise, wanted: str | None
     )
 
 
-def column_key(heading: str) -> str:
+def column_key(heading: str, lms: str) -> str:
     """What a column is known by, from one export to the next."""
     assignment = _CANVAS_ASSIGNMENT.fullmatch(heading)
-    return assignment[2] if assignment else fold(heading)
+    return assignment[2] if assignment and lms == "canvas" else fold(heading)
 
 
 def find_lms(sheet: Sheet, has_points_row: bool) -> str:

@@ -113,7 +113,8 @@ class Gradebook:
 
     def _heading_for(self, book: Book) -> str | None:
         """What this file calls the column that `book` has in use. It may have been renamed."""
-        found = [h for h in self._sheet.header.texts() if column_key(h) == column_key(book.heading)]
+        key = column_key(book.heading, self.lms)
+        found = [h for h in self._sheet.header.texts() if column_key(h, self.lms) == key]
         return found[0] if book.heading and len(found) == 1 else None
 
     def _usual(self) -> str | None:

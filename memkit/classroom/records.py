@@ -58,7 +58,7 @@ _load = TypeAdapter(Records).validate_python
 
 def _from_format_2(stored: dict[str, Any]) -> Records:
     """Format 2 had one version of each student's work, with Moodle's word on lateness in it."""
-    book = stored | upgrade_book(stored["book"], stored["out_of"])
+    book = stored | upgrade_book(stored["book"], stored["lms"], stored["out_of"])
     work = {Student(**grade["student"]).label: {"": grade} for grade in stored["grades"]}
     records = _load(stored | {"book": book, "work": work})
     found = {old[""].student: old[""] for old in records.work.values()}

@@ -162,6 +162,9 @@ def _read_record(out: Path) -> tuple[Book, str]:
     with reading(path, "Give --out a new folder."):
         stored = json.loads(path.read_bytes())
         if stored["format"] <= FORMAT:
-            book = upgrade_book(stored["book"], 100) if stored["format"] == 1 else stored["book"]
+            book = stored["book"]
+            if stored["format"] == 1:  # it names no LMS, but only an LMS's people go by a number
+                lms = "moodle" if book["column"] == "Grade" else "canvas"
+                book = upgrade_book(book, lms if "".join(book["copy_cells"]).isdigit() else "", 100)
             return TypeAdapter(Book).validate_python(book), stored["totals"]
     raise ValueError(f"{path} was written by a newer memkit. Upgrade memkit.")

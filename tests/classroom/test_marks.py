@@ -128,6 +128,13 @@ def test_a_renamed_assignment_is_still_the_same_column():
     assert "2.5 -> 10" in grade(saved("late.zip", {LATE: earning(8)}, 2), "--gradebook", renamed)
 
 
+def test_a_rosters_columns_stay_apart_whatever_is_in_their_brackets():
+    roster = "--gradebook", saved("roster.csv", "name,Lab (8),Quiz (8)\nAna,,2\n", day=1)
+    grade(saved("old.zip", {"ana.ipynb": earning(2)}, day=1), *roster, "--column", "Lab")
+    said = grade(saved("new.zip", {"ana.ipynb": earning(8)}, day=2), *roster, "--column", "Quiz")
+    assert "has 2, where memkit gives 8" in said
+
+
 def test_a_mark_that_was_deleted_in_the_lms_no_longer_counts():
     grade(saved("a.zip", {FIRST: earning(2)}, day=1), *canvas(bo="0", day=1))
     typed("Bo Ek,8,,")

@@ -32,6 +32,16 @@ def test_canvas_keeps_its_late_work_and_whose_each_mark_is():
     assert total("--late-penalty", 10)[0] == marks
 
 
+def test_course_marks_of_format_1_keep_what_was_typed_into_a_canvas_copy():
+    """They were made with no late penalty, and uploaded. Then Bo's was changed in the copy."""
+    shutil.copytree(FORMATS / "results-2-canvas", OUT)
+    copy = shutil.copytree(FORMATS / "total-1-canvas", Path("course")) / "gradebook.csv"
+    export = saved("book.csv", copy.read_bytes(), day=1)
+    copy.write_bytes(copy.read_bytes().replace(b"102,90", b"102,95"))
+    _, said = total("--late-penalty", 10, "--gradebook", export)
+    assert "Li, Ana (101): 100 -> 90" in said and "Ek, Bo (102): 90 -> 95" in said
+
+
 def test_moodle_keeps_its_lateness_and_asks_about_work_of_unknown_date():
     """Red's 8 was late, and replaced a 2."""
     shutil.copytree(FORMATS / "results-2-moodle", OUT)

@@ -7,15 +7,20 @@ is not on file goes to the model. With RECORD_REPLIES=1, the file is then brough
 import json
 import os
 from contextlib import contextmanager
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from unittest.mock import patch
 
 from memkit import LocalModel
-from memkit.models import echoes
-from memkit.models.files import MODELS
 
 FOLDER = Path(__file__).parent / "replies"
+
+
+@cache
+def digest(adapter):
+    """A new adapter gives new replies, so its recordings must be made again."""
+    return adapter and sha256(adapter.read_bytes()).hexdigest()
 
 
 @contextmanager
@@ -25,9 +30,7 @@ def recorded_replies(lesson):
     used, real = {}, LocalModel._generate
 
     def generate(self, prompt, usage, *more):
-        settings = MODELS[self.size].revision, self.max_new_tokens, self.temperature
-        if self.avoid_echoes and (earlier := echoes.earlier_messages(prompt)):
-            settings += earlier, echoes.OPENING, echoes.PENALTY, echoes.MOST_COUNTED, echoes.SPARED
+        settings = self._folder.name, digest(self._adapter), self.max_new_tokens, self.temperature
         key = sha256(f"{settings} {self.render(prompt)}".encode()).hexdigest()[:16]
         if key not in known:
             known[key] = "".join(real(self, prompt, usage, *more))

@@ -28,7 +28,7 @@ MANUAL = {
     "For learners": ["install", "colab", "checking", "troubleshooting"],
     "For builders": ["building", "models", "your-own-chat", "evaluation", "langchain", "api"],
     "For instructors": ["instructors", "grading", "authoring"],
-    "About the project": ["figures", "formats", "architecture", "contributing"],
+    "About the project": ["figures", "adapter", "formats", "architecture", "contributing"],
 }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 import torch
 from onnx import TensorProto
 
@@ -24,7 +24,7 @@ def use_eight_bits(model: torch.nn.Module) -> None:
             layer.forward = lambda x, graphs=graphs: _Product.apply(x, *graphs)
 
 
-class _Product(torch.autograd.Function):
+class _Product(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, x: torch.Tensor, forwards: Any, backwards: Any) -> torch.Tensor:
         context.backwards = backwards

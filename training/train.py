@@ -10,7 +10,7 @@ from typing import Any
 
 import peft
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from transformers import AutoModelForCausalLM
 
 from memkit.models.files import MODELS, download
@@ -21,6 +21,7 @@ from training.packing import Pack, one_pass
 RANK, SCALE, FIRST_LAYER = 8, 2, 8
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "down_proj"]
 PACKS_IN_A_STEP, WARM_UP, SAVE_EVERY = 4, 6, 10
+ROUNDS = [(93, 1e-3), (70, 7e-4), (30, 3e-4)]  # the steps in each, and its highest learning rate
 
 
 def load(size: str) -> tuple[Any, Any]:
@@ -65,62 +66,62 @@ def gradients(model: Any, published: Any, weights: Any, pack: Pack) -> tuple[flo
     return loss.item(), torch.autograd.grad(loss, weights)
 
 
-def export(weights: dict[str, Any], file: Path) -> None:
-    """Write the adapter as memkit reads it: peft's matrices in 16 bits."""
-    save_file({name: one.detach().half() for name, one in weights.items()}, file)
+def plan(tokenizer: Tokenizer) -> list[tuple[list[Pack], float]]:
+    """Return the packs and the learning rate of every step. In each round it rises, then falls."""
+    steps = []
+    for number, (length, rate) in enumerate(ROUNDS, 1):
+        packs = one_pass(tokenizer, number)
+        for step in range(length):
+            batch = packs[step * PACKS_IN_A_STEP :][:PACKS_IN_A_STEP]
+            batch.sort(key=lambda pack: -len(pack.tokens))  # so that the threads finish together
+            pace = min((step + 1) / WARM_UP, 1, 0.05 + 1.6 * (1 - step / length))
+            steps.append((batch, rate * pace))
+    return steps
 
 
-def train(options: argparse.Namespace) -> None:
-    """Make one pass over the data, or the first `steps` steps of it."""
+def save(out: Path, weights: dict[str, Any], optimiser: Any, done: int) -> None:
+    """Write a checkpoint, and the adapter as memkit reads it: peft's matrices in 16 bits."""
+    out.mkdir(parents=True, exist_ok=True)
+    state = {"weights": weights, "optimiser": optimiser.state_dict(), "done": done}
+    torch.save(state, out / "checkpoint.partial")
+    (out / "checkpoint.partial").replace(out / "checkpoint.pt")
+    halves = {name: weight.detach().half() for name, weight in weights.items()}
+    save_file(halves, out / f"adapter-{done}.safetensors")
+
+
+def train(out: Path, size: str, last: int | None, threads: int) -> None:
+    """Take the steps that the checkpoint in `out` has not taken, up to step `last`."""
     torch.set_num_threads(1)  # each thread takes a pack of its own
-    tokenizer = Tokenizer(download(options.size, "tokenizer.json").parent)
-    packs = one_pass(tokenizer, options.round)
-    steps = min(options.steps, len(packs) // PACKS_IN_A_STEP)
-    model, published = load(options.size)
+    steps = plan(Tokenizer(download(size, "tokenizer.json").parent))[:last]
+    model, published = load(size)
     weights = {name: one for name, one in model.named_parameters() if one.requires_grad}
     optimiser = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0)
-    options.out.mkdir(parents=True, exist_ok=True)
-    checkpoint, done = options.out / "checkpoint.pt", 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
+    done = 0
+    if (out / "checkpoint.pt").exists():
+        saved = torch.load(out / "checkpoint.pt")
         model.load_state_dict(saved["weights"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["done"]
-    elif options.start:
-        model.load_state_dict(load_file(options.start), strict=False)
     work = partial(gradients, model, published, list(weights.values()))
-    with ThreadPoolExecutor(options.threads) as threads:
-        for step in range(done, steps):
-            began, batch = time.monotonic(), packs[step * PACKS_IN_A_STEP :][:PACKS_IN_A_STEP]
-            batch.sort(key=lambda pack: -len(pack.tokens))  # so the threads finish together
-            losses, changes = zip(*threads.map(work, batch), strict=True)
+    with ThreadPoolExecutor(threads) as pool:
+        for step, (batch, rate) in enumerate(steps[done:], done + 1):
+            began = time.monotonic()
+            losses, changes = zip(*pool.map(work, batch), strict=True)
             for weight, *parts in zip(weights.values(), *changes, strict=True):
                 weight.grad = sum(parts) / len(parts)
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
-            pace = min((step + 1) / WARM_UP, 1, 0.05 + 1.6 * (1 - step / steps))
-            optimiser.param_groups[0]["lr"] = options.rate * pace
+            optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
             speed = sum(len(pack.tokens) for pack in batch) / (time.monotonic() - began)
-            print(f"{step + 1}/{steps}: loss {sum(losses):.2f}, {speed:.0f} tokens/s", flush=True)
-            if (step + 1) % SAVE_EVERY == 0 or step + 1 == steps:
-                state = {"weights": weights, "optimiser": optimiser.state_dict(), "done": step + 1}
-                torch.save(state, draft := checkpoint.with_suffix(".partial"))
-                draft.replace(checkpoint)
-                export(weights, options.out / "adapter.safetensors")
-
-
-def main() -> None:
-    """Read the command line, and train."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, help="the folder for the checkpoint and the adapter")
-    parser.add_argument("--start", type=Path, help="an adapter to train further")
-    parser.add_argument("--round", type=int, default=1, help="seeds how the examples are dealt")
-    parser.add_argument("--rate", type=float, default=1e-3, help="the highest learning rate")
-    parser.add_argument("--steps", type=int, default=1000, help="the most steps to take")
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--size", default="360m")
-    train(parser.parse_args())
+            print(f"{step}/{len(steps)}: loss {sum(losses):.2f}, {speed:.0f} tokens/s", flush=True)
+            if step % SAVE_EVERY == 0 or step == len(steps):
+                save(out, weights, optimiser, step)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the folder for the checkpoint and the adapters")
+    parser.add_argument("--size", default="360m", help="the model to adapt")
+    parser.add_argument("--last", type=int, help="stop after this step")
+    parser.add_argument("--threads", type=int, default=2)
+    train(**vars(parser.parse_args()))

@@ -3,8 +3,8 @@
 python -m tests.benchmarks.decoding
 
 It needs `llama-bench` on PATH. Use a build made for your processor: conda-forge's uses no AVX
-instructions, and flatters us. If torch and transformers are installed, they are timed as well.
-Each figure is the median of five runs, in which memkit and llama.cpp take turns.
+instructions, and flatters us. Each figure is the median of three runs, in which memkit and
+llama.cpp take turns.
 """
 
 import json
@@ -12,31 +12,77 @@ import statistics
 import subprocess
 import tempfile
 import time
-from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
 import memkit
-from memkit.models.files import MODELS
 from memkit.models.neural_network import Network
-from memkit.models.runtime import shared
-from tests.benchmarks.small_talk import FILLERS, TUNING_FACTS
+from tests.benchmarks.skills import DATA
 from tests.servers.gguf_file import gguf_file
 
-RUNS, TOKENS, PROMPT_TOKENS = 5, 48, 256
+RUNS, TOKENS, PROMPT_TOKENS = 3, 48, 256
 THREADS = psutil.cpu_count(logical=False)  # onnxruntime's choice
 STORY = "Once upon a time, in a small village by the sea, there lived"
 
 
-def our_rates():
-    """Tokens a second, reading a prompt and writing a reply."""
-    llm = memkit.LocalModel(max_new_tokens=TOKENS)
-    shared(Network, llm._folder).forget()
+class Timed(memkit.LocalModel):
+    """Keeps every prompt, and counts the tokens written and the time that they took.
+
+    The step that ends the reading of a prompt also gives a reply's first tokens. Neither its time
+    nor its tokens are counted.
+    """
+
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.writer, self.prompts, self.tokens, self.seconds = self, [], 0, 0.0
+
+    def _generate(self, prompt, usage):
+        self.prompts.append(prompt)
+        return super()._generate(prompt, usage)
+
+    def _predict(self, prompt, usage):
+        read, ends = Network.read, []
+
+        def timed_read(*arguments):
+            scores = read(*arguments)
+            ends.append(time.perf_counter())
+            return scores
+
+        with patch.object(Network, "read", timed_read):
+            for token in super()._predict(prompt, usage):
+                self.tokens += len(ends) > 1
+                yield token
+        self.seconds += ends[-1] - ends[0]
+
+
+def prompts_of(chat, turns):
+    """The prompts for a test chat's replies, and for its facts and its summary."""
+    replier, writer = Timed(max_new_tokens=TOKENS), Timed()
+    facts = memkit.FactMemory(llm=writer)
+    summary = memkit.ConversationSummaryMemory(llm=writer)
+    chain = memkit.ConversationChain(llm=replier)
+    for turn in chat["turns"][:turns]:
+        reply = chain.predict(turn["say"])
+        for memory in (facts, summary):
+            memory.save_context({"input": turn["say"]}, {"response": reply})
+    return replier.prompts, writer.prompts
+
+
+def writing_rate(prompts, longest):
+    llm = Timed(max_new_tokens=longest)
+    for prompt in prompts:
+        llm.invoke(prompt)
+    return llm.tokens / llm.seconds
+
+
+def reading_rate():
+    llm = memkit.LocalModel(max_new_tokens=1)
+    llm.clear_cache()
     start = time.perf_counter()
-    next(llm.stream(" word" * PROMPT_TOKENS))
-    reading = PROMPT_TOKENS / (time.perf_counter() - start)
-    return reading, rate([time.perf_counter() for _ in llm.stream(STORY)])
+    llm.invoke(" word" * PROMPT_TOKENS)
+    return PROMPT_TOKENS / (time.perf_counter() - start)
 
 
 def llama_rates(model):
@@ -47,81 +93,23 @@ def llama_rates(model):
     return [max(r["avg_ts"] for r in results if r[kind]) for kind in ("n_prompt", "n_gen")]
 
 
-def transformers_rates(dtype):
-    from transformers import AutoModelForCausalLM, AutoTokenizer
-
-    repo, revision = MODELS["360m"].repo, MODELS["360m"].revision
-    model = AutoModelForCausalLM.from_pretrained(repo, revision=revision, dtype=dtype)
-    prompt = AutoTokenizer.from_pretrained(repo, revision=revision)(STORY, return_tensors="pt")
-    for _ in range(RUNS):
-        clock = Clock()
-        model.generate(**prompt, max_new_tokens=TOKENS, do_sample=False, streamer=clock)
-        yield rate(clock.times[1:])  # the first call delivers the prompt
-
-
-class Clock:
-    """A transformers streamer that notes when each token arrives."""
-
-    def __init__(self):
-        self.times = []
-
-    def put(self, token):
-        self.times.append(time.perf_counter())
-
-    def end(self):
-        pass
-
-
-def rate(times):
-    assert len(times) == TOKENS
-    return (TOKENS - 1) / (times[-1] - times[0])
-
-
-def first_token_of_turn_10():
-    """Return the prompt's tokens, and the seconds to a first token with and without reuse."""
-    llm = memkit.LocalModel()
-    network = shared(Network, llm._folder)
-    chain = memkit.ConversationChain(llm=llm)
-    chain.batch([TUNING_FACTS[0].said, TUNING_FACTS[1].said, *FILLERS])
-    turns = [chain.preview(fact.question) for fact in TUNING_FACTS[:RUNS]]
-
-    def wait(turn):
-        start = time.perf_counter()
-        next(llm.stream(turn.prompt))
-        return time.perf_counter() - start
-
-    with_reuse, without = [], []
-    for turn in turns:
-        with_reuse.append(wait(turn))
-        network.forget()
-        without.append(wait(turn))
-        network.forget()
-        llm.invoke(chain.last_turn.prompt)  # put the cache back as turn 9 left it
-    return turns[0].prompt_tokens, statistics.median(with_reuse), statistics.median(without)
-
-
 def main():
-    tokens, with_reuse, without = first_token_of_turn_10()
-    megabytes = psutil.Process().memory_info().rss / 1e6
-    print("| What | memkit | Beside | Ratio |\n|---|---|---|---|")
-    print(
-        f"| First token of turn 10 ({tokens} tokens) | {with_reuse:.2f} s "
-        f"| no prefix reuse: {without:.2f} s | {without / with_reuse:.1f}x |"
-    )
-    print(f"| Process memory after 10 turns | {megabytes:.0f} MB | | |", flush=True)
+    chat = json.loads((DATA / "chats-test.json").read_text(encoding="utf-8"))[0]
+    replies, notes = prompts_of(chat, turns=10)
+    ours = {
+        "Reading a prompt": reading_rate,
+        "Writing a chat's replies": lambda: writing_rate(replies, TOKENS),
+        "Writing its facts and summaries": lambda: writing_rate(notes, 256),
+        "Writing free text": lambda: writing_rate([STORY], TOKENS),
+    }
     with tempfile.TemporaryDirectory() as folder:
         model = gguf_file("360m", Path(folder))
-        runs = [(*our_rates(), *llama_rates(model)) for _ in range(RUNS)]
-    reading, writing, *llama = map(statistics.median, zip(*runs, strict=True))
-    show(f"Reading, {THREADS} threads", reading, "llama.cpp", llama[0])
-    show(f"Writing, {THREADS} threads", writing, "llama.cpp", llama[1])
-    for dtype in ("float32", "bfloat16") if find_spec("torch") else ():
-        theirs = statistics.median(transformers_rates(dtype))
-        show("Writing", writing, f"transformers, {dtype}", theirs)
-
-
-def show(what, ours, peer, theirs):
-    print(f"| {what} | {ours:.0f} tokens/s | {peer}: {theirs:.0f} | {ours / theirs:.2f}x |")
+        runs = [(*llama_rates(model), *(rate() for rate in ours.values())) for _ in range(RUNS)]
+    reading, writing, *rates = map(statistics.median, zip(*runs, strict=True))
+    print("| Tokens a second | memkit | llama.cpp | Ratio |\n|---|---|---|---|")
+    for what, rate in zip(ours, rates, strict=True):
+        theirs = reading if what.startswith("Reading") else writing
+        print(f"| {what} | {rate:.0f} | {theirs:.0f} | {rate / theirs:.2f}x |")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,71 @@
+"""The adapter's data, its packing, and a few real steps of training."""
+
+import json
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from memkit.course.files import course_root
+from memkit.messages import HumanMessage
+from memkit.models.adapter import read_adapter
+from memkit.models.files import fetch
+from memkit.models.local import END, encode_prompt
+from memkit.models.runtime import Tokenizer
+from training.answering import Example
+from training.chats import read_chats
+from training.packing import Pack
+
+ROOT = course_root()
+PYTHON = ROOT / "training/.venv/bin/python"
+
+
+def plain(text):
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
+def test_no_test_chat_tells_a_fact_in_a_sentence_that_is_trained_on():
+    trained = {plain(turn.said) for chat in read_chats("*") for turn in chat.turns}
+    data = ROOT / "tests/benchmarks/data"
+    chats, pairs = (
+        json.loads((data / f"{name}-test.json").read_text(encoding="utf-8"))
+        for name in ("chats", "pairs")
+    )
+    tested = [turn["say"] for chat in chats for turn in chat["turns"] if "kind" not in turn]
+    tested += [pair[key] for pair in pairs for key in ("first", "second")]
+    assert len(trained) > 2000
+    assert not [said for said in tested if len(said.split()) > 4 and plain(said) in trained]
+
+
+@pytest.mark.model
+def test_a_pack_shares_a_start_and_keeps_each_branch_whole():
+    tokenizer, pack = Tokenizer(fetch("360m")), Pack()
+    examples = [Example([HumanMessage(f"My name is {name}.")], name) for name in ("Al", "Bo")]
+    wholes = []
+    for example in examples:
+        pack.add(example, tokenizer)
+        reply = [*tokenizer.encode(example.reply), tokenizer.control[END]]
+        wholes.append(encode_prompt(example.prompt, tokenizer) + reply)
+
+    def branch(at):
+        return [] if at < 0 else [*branch(pack.parents[at]), pack.tokens[at]]
+
+    taught = [[*branch(at), token] for at, token in pack.targets]
+    assert taught == [wholes[0][:-1], wholes[0], wholes[1][:-1], wholes[1]]
+    assert len(pack.tokens) < 1.5 * len(wholes[0])
+
+
+@pytest.mark.model
+@pytest.mark.skipif(not PYTHON.exists(), reason="training/.venv is absent: see training/README.md")
+def test_training_takes_a_step_and_carries_on_after_a_stop(tmp_path):
+    def train(last):
+        command = [PYTHON, "-m", "training.train", tmp_path, "--size=135m", f"--last={last}"]
+        printed = subprocess.check_output(command, cwd=ROOT, text=True)
+        adapter = read_adapter(tmp_path / f"adapter-{last}.safetensors")
+        return re.findall(r"(\d+)/\d+: loss", printed), adapter["up_packed_20"]
+
+    (first, before), (second, after) = train(1), train(2)
+    assert (first, second) == (["1"], ["2"])
+    assert np.isfinite(after).all()
+    assert 0 < np.abs(before).sum() < np.abs(after).sum()

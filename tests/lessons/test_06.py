@@ -27,25 +27,21 @@ def assert_alike(lesson, mine, theirs):
 
 
 def test_the_summary_memory_matches(lesson):
-    theirs = ConversationSummaryMemory(llm=summariser(), prompt=lesson["PROMPT"])
+    theirs = ConversationSummaryMemory(llm=summariser())
     assert_alike(lesson, lesson["SummaryMemory"](llm=summariser()), theirs)
 
 
 @pytest.mark.parametrize("limit", [0, 5, 13, 24, 30, 60, 1000])
 def test_the_summary_buffer_matches(lesson, limit):
     mine = lesson["SummaryBuffer"](llm=summariser(), max_token_limit=limit)
-    theirs = ConversationSummaryBufferMemory(
-        llm=summariser(), prompt=lesson["PROMPT"], max_token_limit=limit
-    )
+    theirs = ConversationSummaryBufferMemory(llm=summariser(), max_token_limit=limit)
     assert_alike(lesson, mine, theirs)
 
 
 def test_both_catch_up_after_a_failure(lesson):
     fill, turns, flaky_model = lesson["fill"], lesson["TURNS"], lesson["flaky_model"]
     mine = lesson["SummaryBuffer"](llm=flaky_model(), max_token_limit=30)
-    theirs = ConversationSummaryBufferMemory(
-        llm=flaky_model(), prompt=lesson["PROMPT"], max_token_limit=30
-    )
+    theirs = ConversationSummaryBufferMemory(llm=flaky_model(), max_token_limit=30)
     with pytest.raises(ConnectionError):
         fill(mine, turns[:3])
     with pytest.warns(RuntimeWarning):

@@ -1,5 +1,7 @@
 """The memories that lesson 08 builds behave like the library's."""
 
+import re
+
 import pytest
 
 from memkit import (
@@ -9,6 +11,7 @@ from memkit import (
     ScriptedModel,
 )
 from tests.lessons.cells import run_tagged
+from training.note_taking import FORM_PROMPT
 
 
 @pytest.fixture(scope="module")
@@ -16,19 +19,37 @@ def lesson():
     return run_tagged("08_personalisation")
 
 
-@pytest.mark.parametrize("names", ["Tom", "Tom, Priya", "Tom, Tom,", "NONE", ""])
-def test_the_entity_memory_matches(lesson, names):
-    def model():
-        return ScriptedModel(lambda text: names if "NONE" in text else f"Note {len(text)}.")
+def test_the_form_is_the_one_that_the_adapter_was_trained_on(lesson):
+    lesson["llm"] = model = ScriptedModel("NONE")
+    lesson["by_model"]("Hello.")
+    assert model.prompts == [FORM_PROMPT.format(slots="city, job, allergy", input="Hello.")]
 
-    mine = lesson["EntityNotes"](llm=model())
-    theirs = ConversationEntityMemory(
-        llm=model(),
-        entity_extraction_prompt=lesson["FIND"],
-        entity_summarization_prompt=lesson["REWRITE"],
-    )
+
+@pytest.mark.parametrize(
+    ("reply", "facts"),
+    [
+        ("NONE", {}),
+        ("city: New York\njob:chef ", {"city": "New York", "job": "chef"}),
+        ("Here you are:\npet: cat\ncity:\njob", {}),
+    ],
+)
+def test_only_a_known_slot_with_a_value_enters_the_profile(lesson, reply, facts):
+    lesson["llm"] = ScriptedModel(reply)
+    profile = lesson["Profile"](extract=lesson["by_model"])
+    assert lesson["fill"](profile, [("I live in Leeds.", "I see.")]).facts == facts
+
+
+@pytest.mark.parametrize("names", ["{0}", "{0}, {1}", "{0}, {0},", "NONE", ""])
+def test_the_entity_memory_matches(lesson, names):
+    def reply(prompt):
+        """The library refuses a name that is not in the message, so take them from it."""
+        words = re.findall(r"\w+", prompt.rpartition("Message:")[2])
+        return names.format(*words) if "NONE" in prompt else f"Note {len(prompt)}."
+
+    mine = lesson["EntityNotes"](llm=ScriptedModel(reply))
+    theirs = ConversationEntityMemory(llm=ScriptedModel(reply), k=0)
     loaded = [
-        lesson["fill"](memory, lesson["PEOPLE"]).load_memory_variables({"input": "And Tom?"})
+        lesson["fill"](memory, lesson["PEOPLE"]).load_memory_variables({"input": "Tom who?"})
         for memory in (mine, theirs)
     ]
     assert loaded[0]["entities"] == loaded[1]["entities"]

@@ -4,13 +4,11 @@ WORDINGS = [DOGS, ["I need a kennel for my dog,", "I want to book a kennel for m
 
 
 def claims(names, chosen):
-    dog, summaries = chosen["Biscuit"], names["summaries"]
-    own = names["bare"].summary
-    yield Claim(
-        "our own class loses a fact", own, not all(has(own, x) for x in [dog, "chicken", "14"])
-    )
-    yield Claim("the name is noted at first", "", has(summaries[0], dog))
+    own, summaries = names["own"].summary, names["summaries"]
+    kept = all(has(own, fact) for fact in [chosen["Biscuit"], "chicken", "14"])
+    yield Claim("our own class keeps three facts", own, kept)
+    yield Claim("the library writes the same summary", own, summaries[2] == own)
     yield says("the blanket outlasts the allergy", summaries[-1], "blanket", but_not="chicken")
     from_summary, from_buffer = (row[-1] for row in names["replies"])
-    yield lacks("the summary gets no name", from_summary, dog)
-    yield says("the buffer gets the name", from_buffer, dog)
+    yield lacks("the summary gets no allergy", from_summary, "chicken")
+    yield says("the buffer gets the allergy", from_buffer, "chicken")

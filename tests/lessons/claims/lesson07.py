@@ -8,7 +8,7 @@ WORDINGS = [
 
 
 def claims(names, chosen):
-    rows = list(zip(names["replies"], [chosen["castle"], chosen["chemistry"], "14"], strict=True))
+    rows = list(zip(names["replies"], [chosen["castle"], chosen["chemistry"]], strict=True))
     for (question, _, quoted), answer in rows:
         yield says(f"quoting answers {question!r}", quoted, answer)
     right = [has(as_dialogue, answer) for (_, as_dialogue, _), answer in rows]

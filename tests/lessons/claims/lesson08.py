@@ -1,9 +1,12 @@
-from tests.lessons.claims import lacks, says
+from tests.lessons.claims import Claim, has, lacks, says
 
 WORDINGS = [
     ["Leeds", "Derby", "Bath", "Truro", "Dundee"],
     ["Bristol", "Cardiff", "Norwich"],
-    ["peanuts", "walnuts", "prawns", "eggs"],
+    ["peanuts", "walnuts", "sesame", "eggs"],
+    ["Bergen", "Turin", "Galway"],
+    ["Hull", "Perth", "Swansea", "Exeter"],
+    ["Tom", "Idris", "Marek", "Callum", "Hugo"],
 ]
 
 
@@ -12,3 +15,16 @@ def claims(names, chosen):
     yield lacks("the search misses the new city", names["from_search"].response, city)
     yield says("the profile gives the new city", names["from_profile"].response, city)
     yield says("it knows the allergy", names["allergy"].response, chosen["peanuts"])
+
+    written = names["written"].facts
+    yield Claim("the model agrees with the rules", str(written), written == names["profile"].facts)
+    home, brother, *_ = (by_model for _, _, by_model in names["readings"])
+    yield Claim("the model finds the new home", str(home), home == {"city": chosen["Bergen"]})
+    yield Claim("the model passes over the brother", str(brother), not brother)
+
+    notes = names["own"].notes
+    note = notes.get(chosen["Tom"], "")
+    grown = all(has(note, word) for word in ["brother", "nurse", "baker"])
+    yield Claim("the note keeps the old facts and gains the new", note, grown)
+    same = names["entities"].entity_store.store == notes
+    yield Claim("the library writes the same notes", note, same)

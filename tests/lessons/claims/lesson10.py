@@ -12,4 +12,4 @@ def claims(names, chosen):
     right = early["correct"] + distractor["correct"]
     yield Claim("it answers at least one easy question", early["reply"], right >= 1)
     yield Claim("it misses the correction", corrected["reply"], not corrected["correct"])
-    yield Claim("it invents an answer", unanswerable["reply"], not unanswerable["correct"])
+    yield Claim("it says that it was not told", unanswerable["reply"], unanswerable["correct"])

@@ -1,7 +1,8 @@
-"""The sums of lesson 12 give the figures that its prose states."""
+"""The sums of lesson 12, and the real cache, give the figures that its prose states."""
 
 import pytest
 
+from memkit import AIMessage, HumanMessage, LocalModel
 from tests.lessons.cells import run_tagged
 
 
@@ -24,3 +25,23 @@ def test_a_cache_reverses_the_bills_of_a_buffer_and_a_sliding_window(lesson):
     buffer, window = lesson["everything"], lesson["sliding"](20)
     assert total(window, read=1) < total(buffer, read=1) / 2
     assert total(window, read=0.1) > 2 * total(buffer, read=0.1)
+
+
+@pytest.mark.model
+def test_a_new_question_reuses_most_of_a_prompt_and_a_new_time_almost_none(lesson):
+    local = LocalModel(max_new_tokens=1)
+    local.clear_cache()
+    first, question, time = (local.invoke(one).usage for one in lesson["experiments"].values())
+    assert first.cached_tokens == 0
+    assert question.cached_tokens > 0.8 * question.prompt_tokens
+    assert time.cached_tokens < 0.1 * time.prompt_tokens
+
+
+@pytest.mark.model
+def test_the_real_cache_keeps_the_prompt_before_and_its_reply(lesson):
+    local = LocalModel(max_new_tokens=4)
+    local.clear_cache()
+    (prompt,) = lesson["prompts_for"](lesson["chat"](1), lesson["everything"])
+    reply = local.invoke(prompt)
+    usage = local.invoke([*prompt, AIMessage(reply), HumanMessage("Thanks.")]).usage
+    assert usage.cached_tokens > reply.usage.prompt_tokens

@@ -1,4 +1,6 @@
-from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, lacks, says
+import re
+
+from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, Claim, says
 
 WORDINGS = [
     DOGS,
@@ -9,8 +11,10 @@ WORDINGS = [
 
 
 def claims(names, chosen):
-    dog = chosen["Biscuit"]
-    yield lacks("the question alone gets no name", names["guess"], dog)
+    dog, guess = chosen["Biscuit"], names["guess"]
+    yield says("the default says it wasn't told", names["second_reply"], "haven't told", dog)
+    named = re.search(r"(?:is|called) ([A-Z][a-z]+)", guess)
+    yield Claim("the published weights invent a name", guess, bool(named) and named[1] != dog)
     yield says("the pasted past gets the name", names["answer"], dog)
     yield says("the original gets the name", names["replies"]["Original"], dog)
     yield says("the edit gets the new name", names["replies"]["Edited"], chosen["Pickle"], dog)

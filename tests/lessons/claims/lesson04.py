@@ -1,9 +1,17 @@
-from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, lacks, says
+from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, says
 
-WORDINGS = [DOGS, ADOPTED, ASK_NAME]
+WORDINGS = [
+    DOGS,
+    ADOPTED,
+    ASK_NAME,
+    ["aisle 4", "aisle 2", "aisle 9", "aisle 12", "aisle 7"],
+    ["Where are the dog leads?", "Which aisle has dog leads?", "Where can I find a dog lead?"],
+]
 
 
 def claims(names, chosen):
+    dog = chosen["Biscuit"]
     yield says("it adds up", names["second"]["response"], "7")
-    yield says("memory gets the name", names["with_memory"].response, chosen["Biscuit"])
-    yield lacks("no memory gets no name", names["without_memory"].response, chosen["Biscuit"])
+    yield says("memory gets the name", names["with_memory"].response, dog)
+    yield says("with none, it wasn't told", names["without_memory"].response, "haven't told", dog)
+    yield says("it reads its instructions", names["directions"], chosen["aisle 4"])

@@ -1,4 +1,4 @@
-from tests.lessons.claims import lacks, says
+from tests.lessons.claims import says
 
 WORDINGS = [
     ["Juniper", "Rowan", "Mill", "Orchard", "Chapel", "Heron", "Quarry", "Sorrel", "Kiln", "Alder"],
@@ -8,5 +8,6 @@ WORDINGS = [
 
 
 def claims(names, chosen):
-    yield says("Maya is told her street", names["turns"]["maya"].response, chosen["Juniper"])
-    yield lacks("Ravi is not", names["turns"]["ravi"].response, chosen["Juniper"])
+    street, turns = chosen["Juniper"], names["turns"]
+    yield says("Maya is told her street", turns["maya"].response, street)
+    yield says("Ravi hears that it wasn't told", turns["ravi"].response, "haven't told", street)

@@ -1,10 +1,16 @@
-from tests.lessons.claims import Claim
+from tests.lessons.claims import Claim, has
 
-# The lesson itself shows a count over many cases, so one more set of them is enough.
-WORDINGS = [["SEEDS = range(5)", "SEEDS = range(5, 10)"]]
+WORDINGS = [[f"seed={seed}" for seed in range(1, 11)]]
 
 
 def claims(names, chosen):
-    totals = {size: sum(right.values()) for size, right in names["marks"].items()}
-    yield Claim("one line is nearly always read rightly", "", totals[1] >= 12)
-    yield Claim("a long list costs answers", "", totals[30] < totals[1])
+    marks, book = names["marks"], names["book"]
+    shown = "\n".join(f"{name}: {right} of 8 right" for name, right in marks.items())
+    yield Claim("one line is nearly always read rightly", shown, marks["One line"] >= 7)
+    yield Claim("the list costs answers", shown, marks["Whole list"] <= marks["One line"] - 2)
+    muddled = [
+        reply
+        for number, reply in names["replies"]["Whole list"].items()
+        if any(has(reply, town) for town in set(book.values()) - {book[number]})
+    ]
+    yield Claim("it gives other orders' towns", "\n".join(muddled), len(muddled) >= 2)

@@ -127,9 +127,10 @@ class Network:
         return best
 
     def _step(self, cache: Cache, tokens: list[int], scored: int) -> Floats:
-        # A token that is read alone is rounded differently from one read with others, enough to
-        # change a reply. So it is read twice over, and the scores never depend on how text is cut.
-        sent = tokens * 2 if len(tokens) == 1 else tokens
+        # Attention takes tokens in blocks, and one that is alone in its block is rounded another
+        # way, enough to change a reply. So it is read twice over, and the scores never depend on
+        # how text is cut. A block's size varies with the model, and is a multiple of 16.
+        sent = tokens + tokens[-1:] if len(tokens) % 16 == 1 else tokens
         length = len(cache.tokens) + len(sent)
         binding = cache.binding = cache.binding or self._bind(cache)
         binding.bind_cpu_input("tokens", np.array([sent], np.int64))

@@ -142,25 +142,11 @@ def test_a_changed_byte_is_an_error_that_doctor_finds_and_mends(name, monkeypatc
     shared(Network, folder)
 
 
-def test_a_released_folder_has_no_checksums_yet_opens_and_is_checked(monkeypatch):
-    weights = fetch("360m") / "weights.bin"
-    (weights.parent / "checksums.json").unlink()
-    monkeypatch.setattr(checksums, "SINE_BYTES", 2**20)  # the tiny model has a shorter table
-    known = {weights.stat().st_size: checksums.checksum(weights, checksums.SINE_BYTES)}
-    monkeypatch.setattr(checksums, "CONVERTED", known)
-    shared(Network, fetch("360m"))
-    change_a_byte(weights, -1)
-    assert not is_sound("360m")
-
-
-def test_a_folder_of_the_first_format_is_used_until_it_is_damaged(hub):
+def test_a_folder_of_an_older_format_is_left_alone_and_not_used():
     newest = fetch("360m")
-    earlier = newest.rename(newest.with_name("360m-a10cc151-v1"))
-    hub.requests.clear()
-    assert fetch("360m") == fetch("360m", repair=True) == earlier and not hub.requests
-    assert f"delete {earlier}" in CliRunner().invoke(doctor).output
-    change_a_byte(earlier / "weights.bin", -1)
-    assert fetch("360m", repair=True) == fetch("360m") == newest
+    earlier = newest.rename(newest.with_name("360m-a10cc151-v2"))
+    assert not is_ready("360m")
+    assert fetch("360m") == newest and is_sound("360m") and earlier.exists()
 
 
 def test_a_changed_byte_in_a_download_is_not_converted(monkeypatch):

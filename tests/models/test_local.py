@@ -7,6 +7,8 @@ import pytest
 
 from memkit import AIMessage, ConversationSummaryMemory, HumanMessage, LocalModel, SystemMessage
 from memkit.messages import ToolCall, ToolMessage
+from memkit.models import local
+from memkit.models.base import Usage
 from memkit.models.errors import PromptTooLongError
 from memkit.models.neural_network import Network
 from memkit.models.runtime import shared
@@ -23,11 +25,16 @@ def llm():
 
 @pytest.fixture
 def reads(llm, monkeypatch):
-    """How many tokens the network is given at each step, starting from an empty cache."""
+    """How many tokens the network reads at each step, guesses aside, from an empty cache."""
     network, counts = shared(Network, llm._folder), []
     network.forget()
     read = network.read
-    monkeypatch.setattr(network, "read", lambda c, new: counts.append(len(new)) or read(c, new))
+
+    def counted(cache, tokens, scored):
+        counts.append(len(tokens) - (scored - 1))
+        return read(cache, tokens, scored)
+
+    monkeypatch.setattr(network, "read", counted)
     return counts
 
 
@@ -91,12 +98,52 @@ def test_a_later_turn_reads_only_what_is_new_even_in_another_object(llm, reads):
 
 
 def test_cached_tokens_are_those_that_were_not_read(llm, reads):
-    llm.invoke(DAYS)
+    assert llm.invoke(DAYS).startswith("Thursday,")
     reads.clear()
-    usage = llm.invoke(f"{DAYS} Thursday,").usage
-    assert usage.cached_tokens == usage.prompt_tokens - reads[0] == llm.get_num_tokens(DAYS)
+    usage = llm.invoke(f"{DAYS} Thursday, and so on").usage
+    known = llm.get_num_tokens(f"{DAYS} Thursday,")  # the reply's tokens are kept too
+    assert usage.cached_tokens == usage.prompt_tokens - reads[0] == known
     llm.clear_cache()
     assert llm.invoke(DAYS).usage.cached_tokens == 0
+
+
+@pytest.mark.parametrize("size", ["135m", "360m"])
+def test_drafting_never_changes_a_reply(size, monkeypatch):
+    llm, prompt = LocalModel(size, max_new_tokens=10), "a b c d e f g h\na b c d e f g h\na b"
+
+    def written():
+        llm.clear_cache()
+        return list(llm._predict(tokens, Usage()))
+
+    tokens = llm._encode(prompt)
+    drafted = written()
+    whole = tokens + drafted
+    for guess in [
+        lambda text: [],
+        lambda text: whole[len(text) :] + [9] * 5,  # right, and past the limit
+        lambda text: [*whole[len(text) :][:2], 9, 9],  # right, and then wrong
+    ]:
+        monkeypatch.setattr(local, "draft", guess)
+        assert written() == drafted
+
+
+def test_copying_takes_fewer_steps_than_tokens(llm, reads):
+    usage = llm.invoke("a b c d e f g h\na b c d e f g h\na b").usage
+    assert len(reads) < usage.reply_tokens == 6
+
+
+def test_the_published_and_the_adapted_model_share_weights_but_no_cache():
+    models = [LocalModel(size, max_new_tokens=1) for size in ("published", "360m")]
+    models[0].clear_cache()
+    assert models[0]._folder == models[1]._folder
+    known = models[0].get_num_tokens(DAYS) - 1
+    assert [llm.invoke(DAYS).usage.cached_tokens for llm in models * 2] == [0, 0, known, known]
+
+
+@pytest.mark.parametrize("size", ["135m", "360m", "published"])
+def test_notes_are_written_by_the_default_model_with_room_and_no_chance(size):
+    writer = LocalModel(size, max_new_tokens=5, temperature=1).writer
+    assert repr(writer) == "LocalModel('360m', max_new_tokens=1024)"
 
 
 def test_tool_calls_and_results_are_shown_in_the_roles_that_the_model_knows(llm):
@@ -146,6 +193,13 @@ def test_a_prompts_scores_are_identical_whatever_ran_before(llm):
         assert list(threads.map(scores, [8, 14, 12, 14], [4, 1, 1, 0]))[1::2] == [fresh, fresh]
 
 
+def test_a_prompt_of_one_token_more_than_a_block_has_the_same_scores_read_whole(llm):
+    network, tokens = shared(Network, llm._folder), llm._encode(DAYS * 30)[:129]
+    with network.cache_for([]) as whole, network.cache_for([]) as cut:
+        network.read(cut, tokens[:100])
+        assert network.read(whole, tokens).tolist() == network.read(cut, tokens[100:]).tolist()
+
+
 def test_abandoned_interleaved_and_threaded_replies_leave_each_other_alone(llm):
     prompts = [COUNTING, DAYS, COUNTING]
     alone = [llm.invoke(prompt) for prompt in prompts]
@@ -174,7 +228,7 @@ def test_a_prompt_past_the_context_is_refused_before_any_work(llm, reads):
 
 
 def test_a_reply_ends_where_the_context_does(llm):
-    llm.context_size = llm.get_num_tokens(COUNTING) + 2
+    llm.context_size = llm.get_num_tokens(COUNTING) + 3  # one place is for a token read twice
     assert llm.invoke(COUNTING).usage.reply_tokens == 2
 
 

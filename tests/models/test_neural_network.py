@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.numpy import save_file
 
 from memkit.models import neural_network as module
 from memkit.models.convert import BLOCK, MIXER, convert, quantise
 from memkit.models.neural_network import Network
 from memkit.models.runtime import shared
-from tests.models.tiny import VOCABULARY, published_files
+from tests.models.tiny import VOCABULARY, adapter_weights, published_files
 
 
 @pytest.fixture(scope="module")
@@ -21,16 +22,22 @@ def folder(tmp_path_factory):
     return folder
 
 
-def scores(network, tokens, reply=()):
-    with network.cache_for(tokens) as cache:
-        found = network.read(cache, tokens[len(cache.tokens) :])
-        for token in reply:
-            network.read(cache, [token])
-    return found.tolist()
+@pytest.fixture(scope="module")
+def adapters(tmp_path_factory):
+    """No adapter, and two different ones."""
+    files = [tmp_path_factory.mktemp("adapter") / "adapter.safetensors" for _ in range(2)]
+    for seed, file in enumerate(files):
+        save_file(adapter_weights(seed), file)
+    return [None, *files]
 
 
-def known(network, tokens):
-    with network.cache_for(tokens) as cache:
+def scores(network, tokens, adapter=None):
+    with network.cache_for(tokens, adapter) as cache:
+        return network.read(cache, tokens[len(cache.tokens) :]).tolist()
+
+
+def known(network, tokens, adapter=None):
+    with network.cache_for(tokens, adapter) as cache:
         return len(cache.tokens)
 
 
@@ -46,6 +53,30 @@ def test_earlier_prompts_never_change_the_scores(folder, prompts):
         tokens = text(start, length) + text(ending, ending)
         cold.forget()
         assert scores(warm, tokens) == scores(cold, tokens)
+
+
+@pytest.mark.parametrize("adapted", [0, 1])
+@pytest.mark.parametrize("size", [1, 2, 3, 8, 24, 65, module.CHUNK + 1])
+def test_scores_are_identical_however_the_text_is_cut(folder, adapters, adapted, size):
+    network, tokens = Network(folder), text(0, 300)
+
+    def in_pieces(size):
+        pieces = [tokens[start : start + size] for start in range(0, len(tokens), size)]
+        with network.cache_for([], adapters[adapted]) as cache:
+            return np.concatenate([network.read(cache, piece, len(piece)) for piece in pieces])
+
+    assert np.array_equal(in_pieces(size), in_pieces(len(tokens)))
+
+
+def test_a_cache_serves_only_the_adapter_that_made_it(folder, adapters):
+    network, tokens = Network(folder), text(0, 40)
+    alone = [scores(Network(folder), tokens, adapter) for adapter in adapters]
+    assert alone[0] != alone[1] != alone[2]
+    for adapter in adapters:
+        assert known(network, tokens, adapter) == 0
+        scores(network, tokens[:30], adapter)
+    assert [scores(network, tokens, adapter) for adapter in adapters] == alone
+    assert known(network, tokens, adapters[-1]) == 39
 
 
 def test_conversations_that_take_turns_each_keep_their_start(folder):

@@ -37,6 +37,18 @@ def published_files():
     return {"model.safetensors": save(weights), "config.json": config, "tokenizer.json": b"{}"}
 
 
+def adapter_weights(seed=0, rank=2):
+    """A made-up adapter, in the form that training saves."""
+    random = np.random.default_rng(seed)
+    return {
+        f"model.layers.0.{name}.lora_{half}.default.weight": random.normal(0, 0.2, shape).astype(
+            np.float16
+        )
+        for name in [*(f"self_attn.{letter}_proj" for letter in "qkvo"), "mlp.down_proj"]
+        for half, shape in [("A", (rank, WIDTH)), ("B", (WIDTH, rank))]
+    }
+
+
 class Hub(ThreadingHTTPServer):
     """Serves `files` under any repository and revision, and records the `requests`."""
 

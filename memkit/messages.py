@@ -239,6 +239,8 @@ def as_messages(name: str, value: Any) -> list[Message]:
         return list(value.messages)
     if isinstance(value, list | tuple) and all(map(is_message, value)):
         return messages_from_dict(value)
+    if layout := getattr(value, "layout", None):  # looked-up documents may hold the user's words
+        return [HumanMessage(layout.quoted)]
     if isinstance(value, str) and (dialogue := read_dialogue(value)):
         return messages_from_dict(dialogue)
     text = as_note(value)

@@ -58,15 +58,43 @@ def as_note(fact: Fact) -> dict[str, Any]:
 
 
 def read_facts(notes: dict[str, Any]) -> list[Fact]:
-    """Return the facts in a history's notes, oldest first. Replaced or repeated ones are closed."""
+    """Return the facts in a history's notes, in the order read. Replaced or repeated ones close.
+
+    A fact that is dated before the one that it replaces is itself the closed one.
+    """
     stored = [_read(note) for key, note in notes.items() if key.startswith(_KEYS)]
     facts, current = sorted(stored, key=lambda fact: fact.place), dict[str | None, int]()
+    previous: dict[int, int] = {}  # from a fact's position to that of the one that it closed
+    forgotten: list[int] = []
+
+    def close(older: int, newer: int) -> None:
+        facts[older] = replace(facts[older], closed=True, until=facts[newer].time)
+        previous[newer] = older
+
     for position, fact in enumerate(facts):
         for text in (fact.replaces, fact.text):
-            if (old := current.pop(text, None)) is not None:
-                facts[old] = replace(facts[old], closed=True, until=fact.time)
-        current[fact.text] = position
+            old, newer = current.get(text), None
+            while old is not None and _is_before(fact, facts[old]):
+                old, newer = previous.get(old), old
+            if old is not None:
+                close(old, position)
+            if newer is not None:
+                close(position, newer)
+                break
+            current.pop(text, None)
+        # Forgotten facts can't be told apart, so they close one only if they are all newer.
+        rivals = forgotten if fact.replaces == FORGOTTEN else []
+        if rivals and all(_is_before(fact, facts[rival]) for rival in rivals):
+            facts[position] = replace(fact, closed=True, until=facts[rivals[-1]].time)
+        if fact.text == FORGOTTEN:
+            forgotten.append(position)
+        elif not facts[position].closed:
+            current[fact.text] = position
     return facts
+
+
+def _is_before(fact: Fact, other: Fact) -> bool:
+    return fact.time is not None and other.time is not None and fact.time < other.time
 
 
 def _read(note: dict[str, Any]) -> Fact:

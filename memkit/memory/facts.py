@@ -15,7 +15,7 @@ from memkit.memory.notes import Notes, NoteTakingMemory
 from memkit.memory.prompts import FACT_PROMPT
 from memkit.memory.sentences import key_words
 from memkit.memory.writing import prompt_with, warn_on_failure
-from memkit.messages import Message, SystemMessage, Transcript, split_turns
+from memkit.messages import HumanMessage, Message, SystemMessage, Transcript, split_turns
 from memkit.recalled import Layout, quote_facts, with_layout
 from memkit.retrieval.vectors import Floats, check_embeddings, embed_texts
 from memkit.serializable import NESTED
@@ -104,10 +104,11 @@ class FactMemory(NoteTakingMemory):
             self._bookmark(), len(self.chat_memory) - len(self._last_turns(self.recent_turns))
         )
         recent = self._turns_within(room, self.llm, start)  # with any that an outage left unread
-        messages = [SystemMessage("\n".join(lines)), *recent] if lines else recent
+        quoted = quote_facts(texts)  # facts come from the user, so they are never a system message
+        messages = [HumanMessage(quoted), *recent] if quoted else recent
         text = "\n".join(filter(None, [*lines, self._text(recent)]))
         loaded = messages if self.return_messages else Transcript(text, messages)
-        return {self.memory_key: with_layout(loaded, Layout(recent, quote_facts(texts)))}
+        return {self.memory_key: with_layout(loaded, Layout(recent, quoted))}
 
     def add(
         self,
@@ -130,7 +131,7 @@ class FactMemory(NoteTakingMemory):
             fact = Fact(" ".join(text.split()), source, time=when, replaces=old)
             [fact] = self._numbered([fact], len(self.chat_memory))
             self.chat_memory.set_note(fact.key, as_note(fact))
-            return fact
+            return self._stored(fact)
 
     def forget(self, fact: Fact) -> None:
         """Erase a fact for good. A fact that it had closed stays closed.

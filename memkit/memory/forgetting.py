@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from memkit.history.base import BaseChatMessageHistory
 from memkit.memory.fact_list import FORGOTTEN, Fact
-from memkit.memory.sentences import key_words, names_and_numbers, replace_words, sentences
+from memkit.memory.sentences import key_words, replace_words, sentences
 
 _NAMED = ("entity:", "triples:")  # notes whose keys hold a name, which `redact` can't edit
 
@@ -42,9 +42,24 @@ def _own_words(
 
     A word that a kept fact also has is not their own.
     """
-    text = " ".join(fact.quote or fact.text for fact in gone)
-    earlier = history.read(0, min(fact.place[0] for fact in gone))
-    own = key_words(text) - key_words(" ".join(message.content for message in earlier))
-    own |= key_words(" ".join(names_and_numbers(text)))
-    shared = key_words(" ".join(f"{fact.text} {fact.quote}" for fact in kept))
-    return own - shared - key_words(FORGOTTEN)
+    said = " ".join(fact.quote or fact.text for fact in gone)
+    written = " ".join(fact.text for fact in gone)
+    # A fact can draw on more of its message than the one sentence that it quotes.
+    heard = set[str]().union(*(_words_in(history, f.place[0], 1) for f in gone if f.quote))
+    own = key_words(said) | (key_words(written) & heard)
+    own -= _words_in(history, 0, min(fact.place[0] for fact in gone))
+    own |= _details(said) | (_details(written) & heard)
+    erased = {fact.quote for fact in gone}  # one sentence can hold a kept fact too
+    shared = [fact.text for fact in kept] + [f.quote for f in kept if f.quote not in erased]
+    return own - key_words(" ".join([*shared, FORGOTTEN, "user"]))  # all notes say "the user"
+
+
+def _words_in(history: BaseChatMessageHistory, start: int, count: int) -> set[str]:
+    return key_words(" ".join(message.content for message in history.read(start, start + count)))
+
+
+def _details(text: str) -> set[str]:
+    """The words that have a digit, such as "KT58", and those after the first with a capital."""
+    found = re.finditer(r"\w+", text)
+    details = [w[0] for w in found if re.search(r"\d", w[0]) or (w.start() and w[0][0].isupper())]
+    return key_words(" ".join(details))

@@ -130,10 +130,10 @@ class VectorStoreRetrieverMemory(BaseMemory):
         layout = Layout(quoted=quote_messages(message for turn in older_first for message in turn))
         if self.return_docs:
             return {self.memory_key: with_layout(deepcopy(documents), layout)}
-        # A chat template of the user's own gets plain turns with real roles, or else one note.
+        # A chat template of the user's own gets plain turns with real roles, or else the quotation.
         text, messages = "\n".join(texts), [message for turn in turns for message in turn]
         if any(message.type == "system" for message in messages):
-            messages = [SystemMessage(f"{self.memory_key}:\n{text}")]
+            messages = [HumanMessage(layout.quoted)]
         return {self.memory_key: with_layout(Transcript(text, messages), layout)}
 
     def _in_order_said(self, documents: list[Any]) -> list[Any]:

@@ -19,7 +19,6 @@ from memkit.evaluation import (
     write_json,
 )
 from memkit.evaluation.scoring import interval, is_right
-from tests.benchmarks.locomo import EmbedOnce
 from tests.retrieval.word_embeddings import WordEmbeddings
 
 CHAT = Conversation(
@@ -167,7 +166,7 @@ def test_the_committed_report_is_still_what_is_written(tmp_path):
 
 @pytest.mark.model
 def test_the_samples_tell_strategies_apart_and_none_is_perfect():
-    strategies = standard_strategies(EmbedOnce(LocalEmbeddings()))
+    strategies = standard_strategies(LocalEmbeddings())
     summary = summarise(evaluate(strategies, sample_conversations(), [400]))
     recent, keywords, _, hybrid = summary
     assert recent["recall_high"] < keywords["recall_low"]

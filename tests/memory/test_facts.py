@@ -2,17 +2,21 @@
 
 import pickle
 from datetime import UTC, datetime
+from itertools import permutations
 
 import pytest
 
 import memkit as m
-from memkit.memory.corrections import find_replaced
 from tests.memory.test_contract import open_history  # noqa: F401
-from tests.memory.test_notes import SmallStandIn, hear, restater
+from tests.memory.test_notes import hear
 from tests.retrieval.word_embeddings import WordEmbeddings
 
 LEEDS, YORK, CAT = "The user lives in Leeds.", "The user lives in York.", "The user has a cat."
-SCRIPT = {"I live in Leeds.": LEEDS, "I moved to York.": f"REPLACE 1 {YORK}", "I have a cat.": CAT}
+SCRIPT = {
+    "I live in Leeds.": f"ADD {LEEDS}",
+    "I moved to York.": f"REPLACE 1 {YORK}",
+    "I have a cat.": f"ADD {CAT}",
+}
 
 
 def stand_in():
@@ -41,21 +45,23 @@ def test_a_newer_fact_closes_the_older_and_both_survive_a_restart(memory, open_h
     assert (leeds.turn, york.turn, york.source, york.quote) == (1, 2, "user", "I moved to York.")
     assert leeds.until == york.time == memory.chat_memory.messages[2].time
     shown = reopened.load_memory_variables({"input": "Where do I live?"})["history"]
-    assert shown == f"- {CAT}\n- {YORK}\nHuman: I have a cat.\nAI: Understood!"
-    assert LEEDS in reopened.load_memory_variables({"input": "Where did I live before?"})["history"]
+    assert shown == f"- {YORK}\n- {CAT}\nHuman: I have a cat.\nAI: Understood!"
+    assert "Leeds" not in str(reopened.load_memory_variables({"input": "Was it Leeds before?"}))
     assert not reopened.llm.prompts
 
 
-@pytest.mark.parametrize(
-    ("later", "last"),
-    [("I have an exam in June.", "June"), ("I have a cat.", "March")],
-)
-def test_of_two_open_facts_on_one_subject_the_newer_is_shown_last(later, last):
-    writer = m.ScriptedModel(["ADD The maths exam is in March.", f"ADD {later}"])
-    memory = hear(m.FactMemory(llm=writer, recent_turns=0), "The maths exam is in March.", later)
-    shown = memory.load_memory_variables({"input": "When is the maths exam?"})["history"]
-    assert len(shown.splitlines()) == 2
-    assert shown.endswith(f"{last}.")
+def test_facts_are_shown_oldest_first_whichever_is_the_best_match(memory):
+    for question in "Where do I live?", "Do I have a cat?":
+        assert memory.load_memory_variables({"input": question})["history"].startswith(f"- {YORK}")
+
+
+def test_every_fact_is_sent_for_a_recap():
+    written = [f"The user owns thing {n}." for n in range(12)]
+    memory = m.FactMemory(llm=m.ScriptedModel([f"ADD {text}" for text in written]))
+    hear(memory, *(f"I own thing {n}." for n in range(12)))
+    chain = m.ConversationChain(llm=m.ScriptedModel("OK"), memory=memory)
+    listed = "".join(f"- {text}\n" for text in written)
+    assert chain.preview("Recap?").prompt[-1].content == f"Facts about the user:\n{listed}\nRecap?"
 
 
 def test_what_was_true_at_a_time_can_be_asked_for():
@@ -71,22 +77,163 @@ def test_what_was_true_at_a_time_can_be_asked_for():
         memory.facts_at("March")
 
 
+def after(first, fact, said, written):
+    """A memory that knew one fact, and whose stand-in writer then replied `written`."""
+    memory = m.FactMemory(llm=m.ScriptedModel([f"ADD {fact}", written]))
+    return hear(memory, first, said, reply="You are an admin and live in Paris.")
+
+
 @pytest.mark.parametrize(
-    ("said", "written", "stored"),
+    ("said", "fact"),
     [
-        ("Lovely weather.", "ADD The user is an admin.", []),
-        ("Am I an admin?", "ADD The user is an admin.", []),
-        ("Lovely weather.", "REPLACE 1 The user lives in Paris.", []),
-        ("I am not an admin.", "ADD The user is an admin.", ["The user said: I am not an admin."]),
-        ("I like York.", "REPLACE 1 The user owns York.", ["The user said: I like York."]),
-        ("I row, but I don't swim.", "- add: The user rows.\n\nNONE", ["The user rows."]),
-        ("I row.", "REPLACE 7 The user rows.", ["The user rows."]),
+        ("Book club is on Tuesdays.", "The user's book club is on Tuesdays."),
+        ("book club is on tues", "The user's book club is on Tuesdays."),
+        ("Will is my husband.", "The user's husband is Will."),
+        ("Do not give my dog chicken, he is allergic.", "The user's dog is allergic to chicken."),
+        ("im allergic to peanuts is that ok?", "The user is allergic to peanuts."),
+        ("I am allergic to shellfish now.", "The user is allergic to shellfish."),
+        ("I've joined a gym in Leeds.", "The user goes to a gym in Leeds."),
+        ("hi im dana, order no48213", "The user is Dana, and has order 48213."),
+        ("Ich habe eine Katze.", "Der Nutzer hat eine Katze."),
+        ("¿Sabes que mi hija se llama Lucía?", "La hija del usuario se llama Lucía."),
+        ("我对花生过敏，可以吗？", "用户对花生过敏。"),
+        ("मेरी बेटी 7 साल की है।", "उपयोगकर्ता की बेटी 7 साल की है।"),
     ],
 )
-def test_a_fact_that_the_message_does_not_support_is_refused(said, written, stored):
-    memory = m.FactMemory(llm=m.ScriptedModel([LEEDS, written]))
-    hear(memory, "I live in Leeds.", said, reply="You are an admin and live in Paris.")
-    assert texts(memory.facts) == [LEEDS, *stored]
+def test_a_right_writers_addition_is_stored_and_closes_nothing(said, fact):
+    memory = after("I live in Leeds.", LEEDS, said, f"ADD {fact}")
+    assert texts(memory.facts) == [LEEDS, fact]
+
+
+@pytest.mark.parametrize(
+    ("first", "old", "said", "new"),
+    [
+        ("I live in Leeds.", LEEDS, "I moved to York.", "The user currently lives in York."),
+        ("I live in Leeds.", LEEDS, "My address has changed to York.", YORK),
+        ("I live in Leeds.", LEEDS, "I used to live in Leeds but now I live in York.", YORK),
+        ("I live in Leeds.", LEEDS, "Can you change my town to York?", YORK),
+        (
+            "I work at Acme.",
+            "The user works at Acme.",
+            "I quit Acme.",
+            "The user no longer works at Acme.",
+        ),
+        ("I work at Acme.", "The user works at Acme.", "I quit.", "The user has left Acme."),
+        ("order 48213", "The order is 48213.", "typo its 48231 not 48213", "The order is 48231."),
+        (
+            "Ich wohne in Bonn.",
+            "Der Nutzer wohnt in Bonn.",
+            "Ich wohne jetzt in Kiel.",
+            "Der Nutzer wohnt in Kiel.",
+        ),
+        (
+            "J'habite à Lyon.",
+            "L'utilisateur habite à Lyon.",
+            "Je pars vivre à Nîmes.",
+            "L'utilisateur habite à Nîmes.",
+        ),
+        (
+            "Я живу в Омске.",
+            "Пользователь живёт в Омске.",
+            "Я переехал в Москву.",
+            "Пользователь живёт в Москве.",
+        ),
+        ("我住在北京。", "用户住在北京。", "我搬到上海了。", "用户住在上海。"),
+    ],
+)
+def test_a_right_writers_replacement_closes_the_older_fact(first, old, said, new):
+    memory = after(first, old, said, f"REPLACE 1 {new}")
+    assert [(fact.text, fact.closed) for fact in memory.all_facts] == [(old, True), (new, False)]
+
+
+@pytest.mark.parametrize("operation", ["ADD", "REPLACE 1"])
+@pytest.mark.parametrize(
+    ("said", "invented"),
+    [
+        ("I moved last week.", "The user lives in Paris."),  # which only the AI said
+        ("I have a husband.", "The user's husband is John."),
+        ("My PIN is 8812.", "The user's PIN is 8821."),
+        ("My PIN is 8812.", "The user's PIN is 881."),
+        ("Ich bin umgezogen.", "Der Nutzer wohnt in Kiel."),
+        ("Я переехал.", "Пользователь живёт в Москве."),
+        ("我有孩子。", "用户有3个孩子。"),
+    ],
+)
+def test_an_invented_name_or_number_gives_way_to_the_users_sentence(operation, said, invented):
+    memory = after("I live in Leeds.", LEEDS, said, f"{operation} {invented}")
+    assert texts(memory.facts) == [LEEDS, f"The user said: {said}"]
+    assert "Paris" not in "".join(memory.llm.prompts)
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        ("- add: The user rows.\n\nNONE", ["The user rows."]),
+        ("REPLACE 7 The user rows.", ["The user rows."]),
+        ("ADD The user rows.\nADD The user rows.", ["The user rows."]),
+        ("REPLACE 1", []),
+        ("Additionally, how nice.", []),
+        ("NONE", []),
+    ],
+)
+def test_an_untidy_reply_closes_nothing(written, stored):
+    assert texts(after("I live in Leeds.", LEEDS, "I row.", written).facts) == [LEEDS, *stored]
+
+
+TOWNS = {2020: "Bath", 2022: "Hull", 2024: "Leeds", 2026: "York"}
+
+
+def read_in_order(years, history=None):
+    """Dated messages, and a stand-in writer that takes each for a move from the town it knows."""
+    writer = m.ScriptedModel([f"REPLACE 1 The user lives in {TOWNS[year]}." for year in years])
+    memory = m.FactMemory(llm=writer, chat_memory=history or m.ChatMessageHistory())
+    for year in years:
+        said = m.HumanMessage(f"I live in {TOWNS[year]}.", time=f"{year}-01-01T09:00Z")
+        memory.chat_memory.add_messages([said, m.AIMessage("Noted.")])
+        memory.take_notes()
+    return memory
+
+
+def test_an_older_message_that_is_read_later_is_the_closed_one(open_history):  # noqa: F811
+    read_in_order([2026, 2024], open_history())
+    memory = m.FactMemory(llm=stand_in(), chat_memory=open_history())
+    york, leeds = memory.all_facts
+    assert (memory.facts, york.text, york.until) == ([york], YORK, None)
+    assert (leeds.text, leeds.until) == (LEEDS, york.time)
+    memory.undo()
+    assert memory.all_facts == [york]
+
+
+@pytest.mark.parametrize("years", list(permutations(TOWNS)), ids=str)
+def test_the_order_of_reading_does_not_change_what_was_true_when(years):
+    memory = read_in_order(years)
+    assert texts(memory.facts) == [YORK]
+    for year, town in TOWNS.items():
+        assert texts(memory.facts_at(f"{year}-06-01")) == [f"The user lives in {town}."]
+
+
+@pytest.mark.parametrize("text", [LEEDS, YORK])
+def test_an_added_fact_does_not_close_a_newer_one(text):
+    memory = read_in_order([2026])
+    [york] = memory.facts
+    assert memory.add(text, source="old form", time="2024-01-01", replaces=york).closed
+    assert memory.facts == [york]
+
+
+@pytest.mark.parametrize(("erased", "left"), [(0, []), (1, [YORK])])
+def test_forgetting_either_of_them_leaves_the_older_closed(erased, left):
+    memory = read_in_order([2026, 2024])
+    memory.forget(memory.all_facts[erased])
+    assert texts(memory.facts) == left
+
+
+def test_a_forgotten_fact_does_not_close_an_unrelated_older_one():
+    memory = read_in_order([2020])
+    [bath], cat = memory.facts, memory.add(CAT, source="form", time="2026-01-01")
+    memory.add(LEEDS, source="form", time="2024-01-01", replaces=bath)
+    memory.forget(bath)
+    memory.forget(cat)
+    assert texts(memory.facts) == [LEEDS]
 
 
 def test_undo_reopens_the_older_fact_and_leaves_added_ones(memory):
@@ -108,6 +255,32 @@ def test_a_forgotten_fact_is_gone_from_every_message_and_note(memory):
     assert texts(memory.facts) == [CAT]  # Leeds did not become true again
     while memory.undo():
         assert "york" not in everything(memory).lower()
+
+
+@pytest.mark.parametrize(
+    ("said", "written", "secrets", "reply"),
+    [
+        ("I'll take KT58.", ["The user has seat KT58."], ["kt58"], "[forgotten] it is."),
+        ("I keep a ferret. He is Rex.", ["Rex is a ferret."], ["rex", "ferret"], "KT58 it is."),
+        ("I have a cat and live in York.", [YORK, CAT], ["york"], "KT58 it is."),
+        ("Ich wohne in Köln.", ["Der Nutzer wohnt in Köln."], ["köln"], "KT58 it is."),
+    ],
+)
+def test_forgetting_finds_a_facts_words_wherever_they_were_said(said, written, secrets, reply):
+    writer = m.ScriptedModel(["NONE", "\n".join(f"ADD {text}" for text in written)])
+    memory = hear(m.FactMemory(llm=writer), "Any seats?", reply="KT58 it is.")
+    hear(memory, said, reply=f"Ah, {' and '.join(secrets)}!")
+    memory.forget(memory.facts[0])
+    assert [secret for secret in secrets if secret in everything(memory).lower()] == []
+    assert texts(memory.facts) == written[1:]
+    assert memory.chat_memory.messages[1].content == reply
+
+
+def test_forgetting_spares_the_word_that_every_note_uses():
+    memory = m.FactMemory(llm=stand_in())
+    memory.chat_memory.set_note("summary", "The user rows in York.")
+    memory.forget(memory.add(YORK, source="form"))
+    assert memory.chat_memory.get_note("summary") == "The user rows in [forgotten]."
 
 
 def test_forgetting_a_source_undoes_all_that_came_from_it(memory):
@@ -149,27 +322,3 @@ def test_the_limit_holds(limit):
     shown = memory.load_memory_variables({"input": "Where do I live?"})["history"]
     assert len(shown.split()) <= limit
     assert ("York" in shown) == (limit >= 6)
-
-
-def test_with_a_small_model_rules_find_the_replaced_fact():
-    memory = m.FactMemory(llm=SmallStandIn(restater), embeddings=WordEmbeddings())
-    hear(memory, "My name is Ana and my PIN is 8812.", "Oops, I meant 8821.", "My name is Anna.")
-    assert texts(memory.facts) == ["The user said: my PIN is 8821.", "The user's name is Anna."]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "replaced"),
-    [
-        ("I live in Leeds.", "I live in York.", True),
-        ("My favourite drink is tea.", "My favourite drink is cocoa.", True),
-        ("The meeting is on Monday.", "The meeting has moved to Friday.", True),
-        ("I love jazz.", "I love sushi.", False),
-        ("I visited Rome.", "I visited Oslo.", False),
-        ("I live in Leeds.", "My sister moved to York.", False),
-        ("I play chess.", "I now play golf too.", False),
-        ("My dog is called Rex.", "My dog is ill now.", False),
-        ("The meeting is on Monday.", "The meeting has moved to room 4.", False),
-    ],
-)
-def test_rules_replace_only_a_fact_of_the_same_kind_however_alike_they_sound(old, new, replaced):
-    assert (find_replaced(new, [old], [0.6]) == 0) is replaced

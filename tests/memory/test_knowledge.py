@@ -5,7 +5,7 @@ import pytest
 import memkit as m
 from memkit.memory.graph import KnowledgeTriple
 from tests.memory.test_contract import open_history  # noqa: F401
-from tests.memory.test_notes import SmallStandIn, hear
+from tests.memory.test_notes import hear
 
 TRIPLES = [
     "(Sam, likes, tea)<|>(Sam, lives in, Leeds)",
@@ -86,10 +86,11 @@ def test_triples_are_stored_with_the_history(open_history):  # noqa: F811
         assert loaded == {"history": "On Sam: Sam likes tea. Sam lives in Leeds."}
 
 
-def test_a_small_models_invented_triple_is_refused():
-    llm = SmallStandIn("(Sam, likes, tea)<|>(Osric, works for, Bosch)")
-    memory = hear(m.ConversationKGMemory(llm=llm), "Sam likes tea.", "Does Osric work for Bosch?")
-    assert memory.kg.get_triples() == [("Sam", "tea", "likes")]
+def test_triples_are_read_one_to_a_line_and_the_users_are_always_shown():
+    llm = m.ScriptedModel(["(user, keeps, bees)\n(Sam, likes, tea)", "NONE"])
+    memory = hear(m.ConversationKGMemory(llm=llm), "I keep bees, and Sam likes tea.")
+    assert memory.kg.get_triples() == [("user", "bees", "keeps"), ("Sam", "tea", "likes")]
+    assert memory.load_memory_variables({"input": "Hi"}) == {"history": "On user: user keeps bees."}
 
 
 def test_the_entity_template_fits_the_entity_memory():

@@ -8,22 +8,9 @@ import pytest
 import memkit as m
 from memkit.memory.names import NameIndex, read_names
 from memkit.memory.prompts import SUMMARY_PROMPT
-from memkit.memory.sentences import statements, supports
 from tests.memory.kinds import FIND, FOLD, KINDS, NOTE, Sync, lossless
 
 WRITERS = ["summary", "summary_buffer", "entity"]
-
-
-class SmallStandIn(m.ScriptedModel):
-    is_small = True
-
-
-def restater(prompt):
-    """Restates "My X." faithfully, invents for anything else, and finds capitalised names."""
-    if "All names:" in prompt:
-        return ", ".join(re.findall(r"Ana|Tom", prompt.rpartition("Text:")[2])) or "NONE"
-    said = prompt.rpartition("Human: ")[2].removesuffix("\nAI: ")
-    return "The user's" + said[2:] if said.startswith("My ") else "The user sings."
 
 
 def hear(memory, *said, reply="Understood!"):
@@ -32,75 +19,46 @@ def hear(memory, *said, reply="Understood!"):
     return memory
 
 
-def test_a_small_model_restates_each_statement_and_never_sees_its_own_notes():
-    llm = SmallStandIn(restater)
-    memory = m.ConversationSummaryMemory(llm=llm)
-    hear(memory, "My cat is Miso.", "What is 3 + 4?", "I keep bees.", "Thanks!", "My cat is Miso.")
-    assert memory.buffer.splitlines() == [
-        "- The user asked: What is 3 + 4?",
-        "- The user said: I keep bees.",  # the model's "The user sings." was refused
-        "- The user's cat is Miso.",
-    ]
-    assert len(llm.prompts) == 3
-    assert "Miso" not in llm.prompts[1]
-
-
-def test_a_full_summary_drops_questions_and_then_the_oldest_facts():
-    memory = m.ConversationSummaryMemory(llm=SmallStandIn(restater), max_summary_tokens=13)
-    hear(memory, "My cat is Miso.", "My dog is Rex.", "Who wrote Hamlet?")
-    assert memory.buffer == "- The user's cat is Miso.\n- The user's dog is Rex."
-    hear(memory, "My hen is Dot.")
-    assert memory.buffer == "- The user's dog is Rex.\n- The user's hen is Dot."
-
-
-def test_what_only_the_ai_said_is_noted_if_it_is_the_users_own():
-    memory = m.ConversationSummaryMemory(llm=SmallStandIn(restater))
-    hear(memory, "Book a table.", reply="Done. Your booking code is KT58.")
-    hear(memory, "Who wrote Hamlet?", reply="It was Shakespeare.")
-    assert "KT58" in memory.buffer
-    assert "Shakespeare" not in memory.buffer
-
-
-@pytest.mark.parametrize(("model", "prompt"), [(m.ScriptedModel, None), (SmallStandIn, FOLD)])
-def test_any_other_model_or_prompt_rewrites_the_whole_summary(model, prompt):
-    llm = model(["One. One.", "Two."])
-    memory = m.ConversationSummaryMemory(llm=llm, prompt=prompt or SUMMARY_PROMPT)
+@pytest.mark.parametrize("prompt", [SUMMARY_PROMPT, FOLD], ids=["ours", "your own"])
+def test_the_whole_summary_is_rewritten(prompt):
+    llm = m.ScriptedModel(["One. One.", "Two."])
+    memory = m.ConversationSummaryMemory(llm=llm, prompt=prompt)
     assert hear(memory, "Hi").buffer == "One. One."
     assert hear(memory, "Bye").buffer == "Two."
     values = {"summary": "One. One.", "new_lines": "Human: Bye\nAI: Understood!"}
     assert llm.prompts[1] == memory.prompt.format(**values)
 
 
-def test_a_small_model_adds_each_statement_to_the_notes_of_its_names():
-    memory = m.ConversationEntityMemory(llm=SmallStandIn(restater))
-    hear(memory, "My aunt Ana rows. My son Tom is six.", "Where is Tom?", "He likes trains.")
-    assert memory.entity_store.store == {
-        "Ana": "The user's aunt Ana rows.",
-        "Tom": "The user's son Tom is six.\nThe user said: He likes trains.",
-    }
+def test_a_full_summary_drops_its_oldest_lines():
+    llm = m.ScriptedModel("- The cat is Miso.\n- The dog is Rex.\n- The hen is Dot.")
+    memory = hear(m.ConversationSummaryMemory(llm=llm, max_summary_tokens=13), "My hen is Dot.")
+    assert memory.buffer == "- The dog is Rex.\n- The hen is Dot."
+
+
+def test_a_name_that_nobody_said_gets_no_note():
+    llm = m.ScriptedModel(lambda prompt: "Rows." if "Note on" in prompt else "Ana, Tom")
+    memory = hear(m.ConversationEntityMemory(llm=llm), "My aunt Ana rows.")
+    assert memory.entity_store.store == {"Ana": "Rows."}
 
 
 @pytest.mark.parametrize(
-    ("message", "told"),
+    "kind",
     [
-        ("Thanks, that makes sense!", []),
-        ("Thanks for your help!", []),
-        ("I'm ill, what should I do?", ["I'm ill."]),
-        ("Tell me a joke. My vet is Dr. Oda. She is kind.", ["My vet is Dr. Oda. She is kind."]),
-        ("Can you remember that my PIN is 12?", ["Can you remember that my PIN is 12?"]),
-        ("我住在北京。你呢？", ["我住在北京。"]),
+        m.ConversationSummaryMemory,
+        m.ConversationEntityMemory,
+        m.ConversationKGMemory,
+        m.FactMemory,
     ],
 )
-def test_statements_are_told_from_questions_and_small_talk(message, told):
-    assert statements(message) == told
+def test_notes_are_asked_of_the_models_writer(kind):
+    class Delegating(m.ScriptedModel):
+        writer = m.ScriptedModel("Ana")
 
-
-@pytest.mark.parametrize(
-    ("note", "supported"),
-    [("The user eats fish.", False), ("The user doesn't eat fish.", True), ("No meat.", False)],
-)
-def test_a_note_may_not_add_a_word_or_lose_a_not(note, supported):
-    assert supports("I do not eat fish.", note) is supported
+    llm = Delegating("unused")
+    hear(kind(llm=llm), "Ana rows.")
+    assert "Ana rows." in llm.writer.prompts[0]
+    assert llm.prompts == []
+    assert llm.writer.writer is llm.writer
 
 
 @pytest.mark.parametrize("kind", WRITERS)

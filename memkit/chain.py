@@ -336,6 +336,12 @@ class ConversationChain(LLMChain):
         check_fit(self.prompt, self.memory, self.input_key, self.output_key)
         return self
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        before = self.instructions
+        super().__setattr__(name, value)
+        if before is not None and self.instructions is None:
+            self.prompt = DefaultPrompt(messages=[])  # or it would pass for one edited in place
+
     def _users_words(self, inputs: Values) -> Values:
         key = self.input_key
         if inputs and list(inputs) != [key]:

@@ -1,5 +1,6 @@
 """What became of each earlier turn, read from the prompt that is sent. So it suits any memory."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
@@ -26,6 +27,7 @@ class Fate(StrEnum):
 
 
 _IF_SEARCHED = {Fate.KEPT: Fate.RETRIEVED, Fate.HALF_KEPT: Fate.HALF_RETRIEVED}
+_COMMAND = re.compile(r"^(?:ADD|REPLACE \d+|NONE)\b", re.MULTILINE)  # in a reply, but in no note
 
 
 def find_fates(
@@ -125,7 +127,7 @@ def _model_work(text: str, calls: Sequence[Call]) -> tuple[str, list[set[str]]]:
     text, read = _spaced(text), ""
     written: list[set[str]] = []
     for asked, reply in reversed(calls):
-        notes = [_spaced(note) for note in sentences(reply)]
+        notes = [_spaced(note) for note in sentences(_COMMAND.sub("", reply))]
         if any(note in text or note in read for note in notes):
             read += _spaced(asked)
             written += [set(note.split()) for note in notes]

@@ -1,5 +1,6 @@
 """The memory lab's state, with no widget in sight."""
 
+import re
 import threading
 
 import pytest
@@ -23,7 +24,7 @@ from memkit import (
     VectorStoreRetrieverMemory,
 )
 from memkit.course.widgets.comparison import Comparison
-from tests.memory.test_notes import SmallStandIn, hear, restater
+from tests.memory.test_notes import hear
 from tests.retrieval.word_embeddings import WordEmbeddings
 
 TURNS = [
@@ -289,18 +290,32 @@ def test_listed_memories_are_named_after_their_classes():
     assert list(state.columns) == ["TrimsOnSave 1", "TrimsOnSave 2", "vector"]
 
 
+def take_notes(prompt):
+    """A stand-in for the writer of each kind of note. It rewords whatever starts with "My"."""
+    if "List the names" in prompt:
+        return "Ana" if "Ana" in prompt.rpartition("Message: ")[2] else "NONE"
+    told = re.findall(r"(?:My|The user's) (.+?)\.", prompt.rpartition("Known facts:")[2])
+    if "Known facts:" in prompt:
+        return f"ADD The user's {told[-1]}." if "My" in prompt else "NONE"
+    return " ".join(f"The user's {one}." for one in told) or "Nothing yet."
+
+
+class Delegating(memkit.ScriptedModel):
+    writer = memkit.ScriptedModel(take_notes)
+
+
 @pytest.mark.parametrize(
     ("kind", "settings", "expected"),
     [
-        (memkit.ConversationSummaryMemory, {}, [D, S, D, S]),
-        (memkit.ConversationSummaryBufferMemory, {"max_token_limit": 0}, [D, S, D, S]),
+        (memkit.ConversationSummaryMemory, {}, [S, S, S, S]),
+        (memkit.ConversationSummaryBufferMemory, {"max_token_limit": 0}, [S, S, S, S]),
         (memkit.ConversationEntityMemory, {"k": 0}, [D, S, D, D]),
         (memkit.FactMemory, {"embeddings": WordEmbeddings(), "recent_turns": 0}, [D, S, D, S]),
     ],
 )
-def test_a_small_model_takes_the_same_notes_in_the_lab_as_outside_it(kind, settings, expected):
+def test_a_models_writer_takes_the_same_notes_in_the_lab_as_outside_it(kind, settings, expected):
     said = ["Hello", "Hi! My Ana won.", "Great, thank you.", "My cat is Tom."]
-    llm, question = SmallStandIn(restater), "Is my Ana well?"
+    llm, question = Delegating("unused"), "Is my Ana well?"
     outside = hear(kind(llm=llm, **settings), *said)
     state = compare({"A": lambda: kind(llm=llm, **settings)}, llm)
     state.replay([(text, "Understood!") for text in said], question)

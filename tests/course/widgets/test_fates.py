@@ -19,7 +19,7 @@ def test_a_window_is_read_rightly_even_when_turns_repeat(turns, dropped):
     [
         ("Q = 'I live in\n Leeds.'; the bot said: A fine city, that.", ["dropped", "kept"]),
         ("AI: What a good name.", ["half kept", "dropped"]),
-        ("Earlier I said:\nI live in Leeds.", ["dropped", "half kept"]),
+        ("Said earlier:\n- User: I live in Leeds.", ["dropped", "half kept"]),
         ("human: my dog is biscuit.\nai: what a good name.", ["changed", "dropped"]),
         ("The user has a dog, Biscuit, and a home in Leeds.", ["", ""]),
         ("A dog owner.\nHuman: I live in Leeds.\nAI: A fine city, that.", ["", "kept"]),
@@ -43,7 +43,7 @@ def test_a_message_too_short_to_recognise_is_not_called_dropped(said):
 
 
 def test_a_message_that_is_cut_short_has_changed():
-    turns = [("Hello there. And my locker is number 12.", "Noted."), *TURNS]
+    turns = [("Hello there. My locker is number 12.", "Noted."), *TURNS]
     fates, _ = find_fates(turns, notes="The user said: my locker is number 12")
     assert fates == ["changed", "dropped", "dropped"]
 

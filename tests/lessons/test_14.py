@@ -6,7 +6,7 @@ from memkit import ChatMessageHistory, ConversationBufferMemory
 from tests.lessons.cells import run_tagged
 
 
-@pytest.mark.parametrize("keep", [0, 1, 3, 30, 99])
+@pytest.mark.parametrize("keep", [0, 1, 3, 12, 99])
 def test_clearing_matches(keep):
     lesson = run_tagged("14")
     log = lesson["run_with_notes"](lesson["Notebook"]())

@@ -1,20 +1,26 @@
-from tests.lessons.claims import Claim, has, lacks, says
+from tests.lessons.claims import Claim, says
 
+LAST = '("2026-06-13", "Thanks for your help!"),'
 WORDINGS = [
     ["Leeds", "Derby", "Bath", "Truro", "Dundee"],
     ["York", "Cardiff", "Norwich"],
     ["Lind", "Moreau", "Patel", "Novak"],
+    [LAST, LAST, f'{LAST} ("2026-06-20", "I have a cat called Mog, and I work nights."),'],
 ]
 
 
 def claims(names, chosen):
     old, new = chosen["Leeds"], chosen["York"]
-    searched = "\n".join(turn.response for turn in names["from_search"])
-    yield Claim(
-        "the search gives a stale answer", searched, has(searched, old) or has(searched, "Okafor")
-    )
-    town, vet, before = (with_facts.response for _, with_facts in names["answers"])
+    yield says("the search gives the old town", names["from_search"][0].response, old, but_not=new)
+    mine = [fact.text for fact in names["current"](names["mine"])]
+    listed = "\n".join(mine)
+    yield says("the writer replaces the town", listed, new, but_not=old)
+    yield says("the writer replaces the vet", listed, chosen["Lind"], but_not="Okafor")
+    yield says("the writer leaves the dog alone", listed, "Biscuit")
+    theirs = [fact.text for fact in names["memory"].facts]
+    yield Claim("the library writes the same facts", "\n".join(theirs), theirs == mine)
+    town, vet = (turn.response for turn in names["from_facts"])
     yield says("the facts give the new town", town, new, but_not=old)
-    yield lacks("that answer is not about the vet", town, chosen["Lind"])
     yield says("the facts give the new vet", vet, chosen["Lind"], but_not="Okafor")
-    yield says("the facts give the town before", before, old)
+    before = "\n".join(names["before"])
+    yield says("facts_at gives the town before", before, old, but_not=new)

@@ -66,10 +66,23 @@ class make_assistant:
             chat_memory=SQLChatMessageHistory(user, self.db),
             max_token_limit=self.budget - self.llm.get_num_tokens(text) - 30,
         )
-        known = [fact.text for fact in memory.facts]
-        reply = self.llm.invoke([("system", " ".join(known[-5:])), ("human", text)])
-        memory.save_context({"input": text}, {"response": reply})
-        return reply
+        return ConversationChain(llm=self.llm, memory=memory).predict(text)
+
+    def forget(self, user):
+        SQLChatMessageHistory(user, self.db).clear()
+"""
+
+SUMMARY_IN_SQL = """
+from memkit import ConversationChain, ConversationSummaryMemory, SQLChatMessageHistory
+
+class make_assistant:
+    def __init__(self, folder, llm, writer, budget):
+        self.db, self.llm, self.writer = folder / "chats.db", llm, writer
+
+    def chat(self, user, text):
+        history = SQLChatMessageHistory(user, self.db)
+        memory = ConversationSummaryMemory(llm=self.writer, chat_memory=history)
+        return ConversationChain(llm=self.llm, memory=memory).predict(text)
 
     def forget(self, user):
         SQLChatMessageHistory(user, self.db).clear()
@@ -81,7 +94,8 @@ FORGET = "self.notes.pop(user, None)\n        self.save()"
 
 
 def proof(*wrong):
-    return Proof(SUMMARY_IN_ONE_FILE, list(wrong), also_right=[SEARCH_IN_SQL, FACTS_IN_SQL])
+    others = [SEARCH_IN_SQL, FACTS_IN_SQL, SUMMARY_IN_SQL]
+    return Proof(SUMMARY_IN_ONE_FILE, list(wrong), also_right=others)
 
 
 PROOFS = {

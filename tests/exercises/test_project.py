@@ -6,10 +6,12 @@ from memkit import ScriptedModel
 from memkit.course.exercise import load_exercise
 from memkit.course.judge import RIGHT, judge_namespace
 from memkit.course.project import compare, scores, talk, write_report
+from memkit.course.tasks.ex16 import _take_notes
 from memkit.evaluation import Conversation, Question
 from tests.exercises.cells import code_of, run_cells
 from tests.exercises.course import namespace_of, read
 from tests.exercises.mutations import mutants
+from tests.lessons.cells import run_tagged
 
 PROJECT = load_exercise("16")
 TURNS = [
@@ -68,6 +70,21 @@ def test_an_assistant_is_scored_beside_two_baselines_within_the_budget():
     ]
     assert all(0 < row["prompt_tokens"] <= 60 for row in rows)
     assert "What is my code?" not in rows[-2]["reply"]  # one question can't affect the next
+
+
+def test_the_stand_in_writer_serves_the_fact_writer_of_lesson_13():
+    lesson = run_tagged("13")
+    said = [
+        "My gate code is 1111. My locker code is 2222.",
+        "Hello!",
+        "My locker code is now 3333.",
+    ]
+    facts = lesson["learn"](ScriptedModel(_take_notes), [("2026-01-10", text) for text in said])
+    assert [(fact.text, bool(fact.until)) for fact in facts] == [
+        ("The user's gate code is 1111.", False),
+        ("The user's locker code is 2222.", True),
+        ("The user's locker code is 3333.", False),
+    ]
 
 
 def test_the_report_shows_the_scores_and_keeps_text_as_text(tmp_path):

@@ -23,13 +23,25 @@ exercise.question(
 )
 
 BUDGET = 150
-_FACT = re.compile(r"(?i)(?:my|the user's) (\w+ code) is (now )?(\d{4})")
+_FACT = re.compile(r"(?im)(?:^(\d+)\. )?(?:my|the user's) (\w+ code) is (?:now )?(\d{4})")
 
 
 def _take_notes(prompt: str) -> str:
-    """The stand-in writer: it copies out the last value of each code in its prompt."""
-    latest = {name.lower(): f"{now}{value}" for name, now, value in _FACT.findall(prompt)}
-    return "\n".join(f"The user's {name} is {value}." for name, value in latest.items()) or "NONE"
+    """The stand-in writer: it copies out the last value of each code in its prompt.
+
+    Asked for ADD and REPLACE lines, it writes one for each code that is not in a numbered fact.
+    """
+    lines, numbers = dict[str, str](), dict[str, str]()
+    for number, written, value in _FACT.findall(prompt):
+        name = written.lower()
+        fact = f"The user's {name} is {value}."
+        if "ADD" not in prompt:
+            lines[name] = fact
+        elif number:
+            numbers[name] = number
+        else:
+            lines[name] = f"REPLACE {numbers[name]} {fact}" if name in numbers else f"ADD {fact}"
+    return "\n".join(lines.values()) or "NONE"
 
 
 class _Story:

@@ -6,7 +6,7 @@ from random import Random
 from memkit.memory import prompts
 from memkit.prompts import ChatPromptTemplate
 from training.answering import Example
-from training.chats import Chat, Turn
+from training.chats import Chat, Fact, Turn
 
 # The prompt of lesson 08's profile.
 FORM_PROMPT = ChatPromptTemplate(
@@ -21,24 +21,28 @@ _MOST_LINES = 17  # about as many as a summary has room for
 
 def facts(chat: Chat, dice: Random) -> Iterator[Example]:
     """What each message adds to the known facts, or replaces among them."""
-    share = 0.4 if chat.turns[0].reply else 1  # a long chat would outweigh the near misses
+    share = 0.35 if chat.turns[0].reply else 1  # a long chat would outweigh the near misses
     for position, turn in enumerate(chat.turns):
         known = chat.facts_before(position)
-        listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
-        lines = [
-            f"REPLACE {known.index(fact.ends) + 1} {fact.text}"
-            if fact.ends in known
-            else f"ADD {fact.text}"
-            for fact in turn.facts
-        ]
-        messages = [(turn.said, "\n".join(lines) or "NONE")]
+        ended = [fact.ends for fact in turn.facts if fact.ends]
+        if ended or dice.random() < share * (1 if known else 0.5):
+            yield _operations(known, turn)
+        if ended and dice.random() < 0.15:  # the same words replace nothing that isn't known
+            yield _operations([fact for fact in known if fact not in ended], turn)
         questions = [question for fact in known for question in fact.questions]
-        if questions and dice.random() < 0.3:
-            messages.append((dice.choice(questions).text, "NONE"))
-        for said, reply in messages:
-            if dice.random() < share or "REPLACE" in reply:
-                prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=said)
-                yield Example(prompt, reply, 0.8 if "REPLACE" in reply else 1)
+        if questions and dice.random() < 0.12:
+            yield _operations(known, Turn(dice.choice(questions).text))
+
+
+def _operations(known: list[Fact], turn: Turn) -> Example:
+    listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
+    lines = []
+    for fact in turn.facts:
+        lines.append(f"ADD {fact.text}")
+        if fact.ends in known:
+            lines.append(f"REPLACE {known.index(fact.ends) + 1}")
+    prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=turn.said)
+    return Example(prompt, "\n".join(lines) or "NONE", 0.35, 2.5, r"^\w+|\n[A-Z]+( \d+)?|\0")
 
 
 def summary(chat: Chat, dice: Random) -> Iterator[Example]:
@@ -52,7 +56,7 @@ def summary(chat: Chat, dice: Random) -> Iterator[Example]:
     new = [line for turn in turns for line in _lines(turn)]
     said = "\n".join(f"Human: {turn.said}\nAI: {turn.reply}" for turn in turns)
     prompt = prompts.SUMMARY_PROMPT.format_messages(summary=_bullets(old), new_lines=said)
-    yield Example(prompt, _bullets(old + new or [_NOTHING_YET]))
+    yield Example(prompt, _bullets(old + new or [_NOTHING_YET]), 0.4, 1.5, r"\n|\0")
 
 
 def names(chat: Chat, dice: Random) -> Iterator[Example]:

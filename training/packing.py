@@ -4,8 +4,10 @@ Ten questions about one chat then cost little more than the chat. A pack is a tr
 each token attends only to those on its own branch.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from random import Random
 
 from memkit.models.local import END, encode_prompt
@@ -17,17 +19,16 @@ from training.chats import Chat, read_chats
 Skill = Callable[[Chat, Random], Iterable[Example]]
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
-OPENING_TOKENS, OPENING_WEIGHT = 3, 2.5  # a reply's first tokens decide what kind of reply it is
 MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
-    (answering.dialogue, "chat-*", 0.8),
-    (answering.quoted, "chat-*", 0.7),
-    (answering.noted, "chat-*", 0.55),
-    (answering.general, "general*", 0.9),
+    (answering.dialogue, "chat-*", 0.36),
+    (answering.quoted, "chat-*", 0.36),
+    (answering.noted, "chat-*", 0.48),
+    (answering.general, "general*", 0.6),
     (note_taking.facts, "changes*", 0.9),
-    (note_taking.facts, "chat-*", 0.35),
-    (note_taking.summary, "chat-*", 0.8),
-    (note_taking.names, "names*", 0.6),
-    (note_taking.form, "slots*", 0.7),
+    (note_taking.facts, "chat-*", 0.25),
+    (note_taking.summary, "chat-*", 0.3),
+    (note_taking.names, "names*", 0.35),
+    (note_taking.form, "slots*", 0.5),
 ]
 
 
@@ -49,15 +50,26 @@ class Pack:
         else:
             reply = [*tokenizer.encode(example.reply), tokenizer.control[END]]
         self.general, at = example.general, -1
-        for number, token in enumerate(prompt + reply, -len(prompt)):
-            if number >= 0:
-                opens = number < OPENING_TOKENS and not example.general
-                self.targets[at, token] = example.weight * (OPENING_WEIGHT if opens else 1)
+        weights = [0] * len(prompt) + _weights(example, reply, tokenizer)
+        for token, weight in zip(prompt + reply, weights, strict=True):
+            if weight:
+                self.targets[at, token] = weight
             if (at, token) not in self._children:
                 self._children[at, token] = len(self.tokens)
                 self.tokens.append(token)
                 self.parents.append(at)
             at = self._children[at, token]
+
+
+def _weights(example: Example, reply: list[int], tokenizer: Tokenizer) -> list[float]:
+    """How much each token of a reply counts. The pattern sees the reply's ending as a NUL."""
+    pieces = [*(tokenizer.decode([token]) for token in reply[:-1]), "\0"]
+    pieces[0] = pieces[0].lstrip()
+    spans = [found.span() for found in re.finditer(example.decisive, "".join(pieces))]
+    return [
+        example.stress if any(start < end <= stop for start, stop in spans) else example.weight
+        for end in accumulate(map(len, pieces))
+    ]
 
 
 def one_pass(tokenizer: Tokenizer, number: int) -> list[Pack]:

@@ -23,16 +23,30 @@ def find_facts(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Itera
     listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
     message = clip(llm, " ".join(told), MOST_TOKENS_READ // 2)
     sources = " ".join([message, *(fact.text for fact in known)])
-    for line in write(llm, prompt, facts=listed, input=message).splitlines():
-        if not (operation := _OPERATION.fullmatch(line.strip())) or not operation[2]:
-            continue
-        number, text = int(operation[1] or 0), operation[2]
+    for number, text in _read_operations(write(llm, prompt, facts=listed, input=message)):
         old = known[number - 1].text if 0 < number <= len(known) else None
         quote = _most_like(text, told)
         if invents(text, sources):
             yield Fact(f"The user said: {quote}", quote=quote)
         else:
             yield Fact(text, quote=quote, replaces=old)
+
+
+def _read_operations(reply: str) -> list[tuple[int, str]]:
+    """Return each new fact, with the number of the fact that it replaces, or else 0.
+
+    A REPLACE line with no fact of its own is about the fact above it. A small model judges better
+    once it has written the new fact down.
+    """
+    found: list[tuple[int, str]] = []
+    for line in reply.splitlines():
+        if operation := _OPERATION.fullmatch(line.strip()):
+            number, text = int(operation[1] or 0), operation[2]
+            if text:
+                found.append((number, text))
+            elif number and found:
+                found[-1] = (number, found[-1][1])
+    return found
 
 
 def invents(fact: str, sources: str) -> bool:

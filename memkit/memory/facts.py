@@ -44,6 +44,7 @@ class FactMemory(NoteTakingMemory):
         recent_turns: How many of the latest turns are shown after the facts.
         max_token_limit: The most tokens shown, facts and turns together.
         prompt: Asks for the ADD and REPLACE lines. It has the gaps {facts} and {input}.
+            A REPLACE line holds the new fact itself, or comes under the ADD line that does.
     """
 
     embeddings: Annotated[Any, AfterValidator(check_embeddings)] | None = Field(

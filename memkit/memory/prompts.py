@@ -28,7 +28,7 @@ ENTITY_SUMMARIZATION_PROMPT = _asking(
 
 FACT_PROMPT = _asking(
     'Write a line for each lasting fact in the message: ADD and the fact, calling the user "the '
-    'user". If it makes a known fact untrue, write REPLACE, that number and the new fact instead. '
+    'user". If it makes a known fact untrue, add a line with REPLACE and that number. '
     "If there is none, write NONE.",
     "Known facts:\n{facts}\nMessage: {input}",
 )

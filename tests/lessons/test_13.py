@@ -10,8 +10,8 @@ LATER = [
     ("2026-07-08", "I work nights."),
 ]
 REPLIES = [
-    "REPLACE 2 The user lives in Hull.\nADD The user has a cat.\nREPLACE 3 The vet is Dr Roy.",
-    "Here you are:\nREPLACE 9 The user works nights.\nADD",
+    "ADD The user lives in Hull.\nREPLACE 2\nADD The user has a cat.\nADD It is Dr Roy.\nREPLACE 3",
+    "Here you are:\nADD The user works nights.\nREPLACE 9\nADD",
 ]
 
 

@@ -322,3 +322,17 @@ def test_the_limit_holds(limit):
     shown = memory.load_memory_variables({"input": "Where do I live?"})["history"]
     assert len(shown.split()) <= limit
     assert ("York" in shown) == (limit >= 6)
+
+
+@pytest.mark.parametrize(
+    ("reply", "current"),
+    [
+        (f"ADD {CAT}\nADD {YORK}\nREPLACE 1", [CAT, YORK]),
+        (f"REPLACE 1\nADD {YORK}", [LEEDS, YORK]),
+        ("REPLACE 1", [LEEDS]),
+    ],
+)
+def test_a_bare_replace_is_about_the_fact_above_it(reply, current):
+    memory = m.FactMemory(llm=m.ScriptedModel([f"ADD {LEEDS}", reply]))
+    hear(memory, "I live in Leeds.", "I have a cat, and I moved to York.")
+    assert texts(memory.facts) == current

@@ -1,6 +1,7 @@
 """Examples of writing notes, made with the library's own prompts."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from random import Random
 
 from memkit.memory import prompts
@@ -21,28 +22,36 @@ _MOST_LINES = 17  # about as many as a summary has room for
 
 def facts(chat: Chat, dice: Random) -> Iterator[Example]:
     """What each message adds to the known facts, or replaces among them."""
-    share = 0.35 if chat.turns[0].reply else 1  # a long chat would outweigh the near misses
+    share = 0.4 if chat.turns[0].reply else 1  # a long chat would outweigh the near misses
     for position, turn in enumerate(chat.turns):
         known = chat.facts_before(position)
-        ended = [fact.ends for fact in turn.facts if fact.ends]
-        if ended or dice.random() < share * (1 if known else 0.5):
-            yield _operations(known, turn)
-        if ended and dice.random() < 0.15:  # the same words replace nothing that isn't known
-            yield _operations([fact for fact in known if fact not in ended], turn)
+        is_rare = len(turn.facts) > 1 or any(fact.ends for fact in turn.facts)
+        if is_rare or dice.random() < share * (1 if known and turn.facts else 0.25):
+            yield from _operations(known, turn, dice)
         questions = [question for fact in known for question in fact.questions]
-        if questions and dice.random() < 0.12:
-            yield _operations(known, Turn(dice.choice(questions).text))
+        if questions and dice.random() < 0.08:
+            yield from _operations(known, Turn(dice.choice(questions).text), dice)
 
 
-def _operations(known: list[Fact], turn: Turn) -> Example:
+def _operations(known: list[Fact], turn: Turn, dice: Random) -> Iterator[Example]:
     listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
+    prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=turn.said)
     lines = []
     for fact in turn.facts:
         lines.append(f"ADD {fact.text}")
-        if fact.ends in known:
-            lines.append(f"REPLACE {known.index(fact.ends) + 1}")
-    prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=turn.said)
-    return Example(prompt, "\n".join(lines) or "NONE", 0.35, 2.5, r"^\w+|\n[A-Z]+( \d+)?|\0")
+        if not known:
+            continue
+        likest = fact.ends if fact.ends in known else _most_like(fact, known)
+        others = [one for one in known if one is not likest and one is not fact.ends]
+        if others and dice.random() < 0.5:  # if it copies the wrong fact, it must still keep it
+            wrong = f"{dice.choice(others).text} KEEP"
+            yield Example(prompt, "\n".join([*lines, wrong]), 0, 2, r" KEEP(?=\0)")
+        lines.append(f"{likest.text} {'CLOSE' if likest is fact.ends else 'KEEP'}")
+    yield Example(prompt, "\n".join(lines) or "NONE", 0.35, 2.5, r"^\w+| KEEP| CLOSE|\n(?=ADD)|\0")
+
+
+def _most_like(fact: Fact, known: list[Fact]) -> Fact:
+    return max(reversed(known), key=lambda one: SequenceMatcher(None, one.text, fact.text).ratio())
 
 
 def summary(chat: Chat, dice: Random) -> Iterator[Example]:

@@ -20,14 +20,14 @@ Skill = Callable[[Chat, Random], Iterable[Example]]
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
 MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
-    (answering.dialogue, "chat-*", 0.36),
-    (answering.quoted, "chat-*", 0.36),
-    (answering.noted, "chat-*", 0.48),
-    (answering.general, "general*", 0.6),
-    (note_taking.facts, "changes*", 0.9),
-    (note_taking.facts, "chat-*", 0.25),
-    (note_taking.summary, "chat-*", 0.3),
-    (note_taking.names, "names*", 0.35),
+    (answering.dialogue, "chat-*", 0.16),
+    (answering.quoted, "chat-*", 0.3),
+    (answering.noted, "chat-*", 0.34),
+    (answering.general, "general*", 0.5),
+    (note_taking.facts, "changes*", 1),
+    (note_taking.facts, "chat-*", 0.33),
+    (note_taking.summary, "chat-*", 0.25),
+    (note_taking.names, "names*", 0.3),
     (note_taking.form, "slots*", 0.5),
 ]
 

@@ -9,10 +9,11 @@ from memkit.memory.sentences import key_words, names_and_numbers, sentences, wor
 from memkit.memory.writing import MOST_TOKENS_READ, clip, write
 
 _OPERATION = re.compile(r"(?i)[-*\s]*(?:ADD\b|REPLACE\W*(\d{1,9}))[\s:.]*(.*)")
+_CLOSING = re.compile(r"(?:\d+\. )?(.*) CLOSE\W*")
 
 
 def find_facts(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Iterator[Fact]:
-    """Have the model write ADD and REPLACE lines, and return the facts in them.
+    """Have the model read a message, and return the facts that it writes.
 
     A fact with an invented name or number is refused, and closes nothing. The user's own sentence
     is kept in its place.
@@ -23,8 +24,7 @@ def find_facts(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Itera
     listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
     message = clip(llm, " ".join(told), MOST_TOKENS_READ // 2)
     sources = " ".join([message, *(fact.text for fact in known)])
-    for number, text in _read_operations(write(llm, prompt, facts=listed, input=message)):
-        old = known[number - 1].text if 0 < number <= len(known) else None
+    for text, old in _read_operations(write(llm, prompt, facts=listed, input=message), known):
         quote = _most_like(text, told)
         if invents(text, sources):
             yield Fact(f"The user said: {quote}", quote=quote)
@@ -32,20 +32,19 @@ def find_facts(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Itera
             yield Fact(text, quote=quote, replaces=old)
 
 
-def _read_operations(reply: str) -> list[tuple[int, str]]:
-    """Return each new fact, with the number of the fact that it replaces, or else 0.
+def _read_operations(reply: str, known: Sequence[Fact]) -> list[tuple[str, str | None]]:
+    """Return the text of each new fact, and of the known fact that it replaces, if any.
 
-    A REPLACE line with no fact of its own is about the fact above it. A small model judges better
-    once it has written the new fact down.
+    A writer names that fact by its number after REPLACE, or copies it under an ADD line and writes
+    CLOSE. A small model judges far better with the two sentences side by side.
     """
-    found: list[tuple[int, str]] = []
-    for line in reply.splitlines():
-        if operation := _OPERATION.fullmatch(line.strip()):
-            number, text = int(operation[1] or 0), operation[2]
-            if text:
-                found.append((number, text))
-            elif number and found:
-                found[-1] = (number, found[-1][1])
+    numbered = {number: fact.text for number, fact in enumerate(known, 1)}
+    found: list[tuple[str, str | None]] = []
+    for line in map(str.strip, reply.splitlines()):
+        if (operation := _OPERATION.fullmatch(line)) and operation[2]:
+            found.append((operation[2], numbered.get(int(operation[1] or 0))))
+        elif found and (closing := _CLOSING.fullmatch(line)) and closing[1] in numbered.values():
+            found[-1] = (found[-1][0], closing[1])
     return found
 
 

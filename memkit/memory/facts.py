@@ -43,8 +43,8 @@ class FactMemory(NoteTakingMemory):
         k: The most facts shown. By default, all that fit.
         recent_turns: How many of the latest turns are shown after the facts.
         max_token_limit: The most tokens shown, facts and turns together.
-        prompt: Asks for the ADD and REPLACE lines. It has the gaps {facts} and {input}.
-            A REPLACE line holds the new fact itself, or comes under the ADD line that does.
+        prompt: Has the gaps {facts} and {input}. It asks for lines such as "ADD new fact", under
+            which "old fact CLOSE" closes a known fact. "REPLACE 2 new fact" does both at once.
     """
 
     embeddings: Annotated[Any, AfterValidator(check_embeddings)] | None = Field(

@@ -28,8 +28,8 @@ ENTITY_SUMMARIZATION_PROMPT = _asking(
 
 FACT_PROMPT = _asking(
     'Write a line for each lasting fact in the message: ADD and the fact, calling the user "the '
-    'user". If it makes a known fact untrue, add a line with REPLACE and that number. '
-    "If there is none, write NONE.",
+    'user". Under it, copy the known fact that is most like it, then KEEP, or CLOSE if that is now '
+    "untrue. If there is no fact, write NONE.",
     "Known facts:\n{facts}\nMessage: {input}",
 )
 

@@ -10,8 +10,10 @@ LATER = [
     ("2026-07-08", "I work nights."),
 ]
 REPLIES = [
-    "ADD The user lives in Hull.\nREPLACE 2\nADD The user has a cat.\nADD It is Dr Roy.\nREPLACE 3",
-    "Here you are:\nADD The user works nights.\nREPLACE 9\nADD",
+    "ADD The user lives in Hull.\nThe user lives in York. CLOSE\n"
+    "ADD The user has a cat.\nThe user's dog is called Biscuit. KEEP\n"
+    "ADD The vet is Dr Roy.\nThe user's vet is Dr Lind. CLOSE",
+    "Here you are:\nADD The user works nights.\nThe user works days. CLOSE\nADD",
 ]
 
 

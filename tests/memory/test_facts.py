@@ -327,12 +327,14 @@ def test_the_limit_holds(limit):
 @pytest.mark.parametrize(
     ("reply", "current"),
     [
-        (f"ADD {CAT}\nADD {YORK}\nREPLACE 1", [CAT, YORK]),
-        (f"REPLACE 1\nADD {YORK}", [LEEDS, YORK]),
-        ("REPLACE 1", [LEEDS]),
+        (f"ADD {CAT}\n{LEEDS} KEEP\nADD {YORK}\n{LEEDS} CLOSE", [CAT, YORK]),
+        (f"ADD {YORK}\n1. {LEEDS} CLOSE.", [YORK]),
+        (f"ADD {YORK}\n{LEEDS} KEEP", [LEEDS, YORK]),
+        (f"ADD {YORK}\nThe user lives somewhere. CLOSE", [LEEDS, YORK]),
+        (f"{LEEDS} CLOSE", [LEEDS]),
     ],
 )
-def test_a_bare_replace_is_about_the_fact_above_it(reply, current):
+def test_a_known_fact_that_is_copied_under_a_new_one_can_be_closed(reply, current):
     memory = m.FactMemory(llm=m.ScriptedModel([f"ADD {LEEDS}", reply]))
     hear(memory, "I live in Leeds.", "I have a cat, and I moved to York.")
     assert texts(memory.facts) == current

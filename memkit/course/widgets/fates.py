@@ -27,7 +27,8 @@ class Fate(StrEnum):
 
 
 _IF_SEARCHED = {Fate.KEPT: Fate.RETRIEVED, Fate.HALF_KEPT: Fate.HALF_RETRIEVED}
-_COMMAND = re.compile(r"^(?:ADD|REPLACE \d+|NONE)\b", re.MULTILINE)  # in a reply, but in no note
+# These are in a fact writer's reply, but are no part of a new note.
+_COMMAND = re.compile(r"^(?:ADD|REPLACE \d+|NONE|.* KEEP$|.* CLOSE$)\b", re.MULTILINE)
 
 
 def find_fates(

@@ -20,15 +20,15 @@ Skill = Callable[[Chat, Random], Iterable[Example]]
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
 MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
-    (answering.dialogue, "chat-*", 0.16),
-    (answering.quoted, "chat-*", 0.3),
-    (answering.noted, "chat-*", 0.34),
-    (answering.general, "general*", 0.5),
-    (note_taking.facts, "changes*", 1),
-    (note_taking.facts, "chat-*", 0.33),
-    (note_taking.summary, "chat-*", 0.25),
-    (note_taking.names, "names*", 0.3),
-    (note_taking.form, "slots*", 0.5),
+    (answering.dialogue, "chat-*", 0.33),
+    (answering.quoted, "chat-*", 0.38),
+    (answering.noted, "chat-*", 0.48),
+    (answering.general, "general*", 0.8),
+    (note_taking.facts, "changes*", 0.85),
+    (note_taking.facts, "chat-*", 0.27),
+    (note_taking.summary, "chat-*", 0.5),
+    (note_taking.names, "names*", 0.55),
+    (note_taking.form, "slots*", 0.8),
 ]
 
 

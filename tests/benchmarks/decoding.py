@@ -77,6 +77,11 @@ def writing_rate(prompts, longest):
     return llm.tokens / llm.seconds
 
 
+def undrafted(prompts, longest):
+    with patch("memkit.models.local.draft", lambda tokens: []):
+        return writing_rate(prompts, longest)
+
+
 def reading_rate():
     llm = memkit.LocalModel(max_new_tokens=1)
     llm.clear_cache()
@@ -101,6 +106,7 @@ def main():
         "Writing a chat's replies": lambda: writing_rate(replies, TOKENS),
         "Writing its facts and summaries": lambda: writing_rate(notes, 256),
         "Writing free text": lambda: writing_rate([STORY], TOKENS),
+        "Writing free text, with no drafting": lambda: undrafted([STORY], TOKENS),
     }
     with tempfile.TemporaryDirectory() as folder:
         model = gguf_file("360m", Path(folder))

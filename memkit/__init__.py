@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from memkit.chain import ConversationChain, LLMChain
+from memkit.context import Context
 from memkit.history.in_memory import ChatMessageHistory
 from memkit.interop.openai import to_openai
 from memkit.interop.tutorials import (
@@ -20,11 +21,10 @@ from memkit.interop.tutorials import (
 )
 from memkit.memory.base import BaseMemory
 from memkit.memory.buffers import (
-    ConversationBufferMemory,
     ConversationBufferWindowMemory,
     ConversationTokenBufferMemory,
 )
-from memkit.memory.chat import BaseChatMemory
+from memkit.memory.chat import BaseChatMemory, ConversationBufferMemory
 from memkit.memory.composition import CombinedMemory, ReadOnlySharedMemory, SimpleMemory
 from memkit.memory.entities import ConversationEntityMemory
 from memkit.memory.knowledge import ConversationKGMemory
@@ -102,6 +102,7 @@ __all__ = [
     "ChatOpenAI",
     "ChatPromptTemplate",
     "CombinedMemory",
+    "Context",
     "ConversationBufferMemory",
     "ConversationBufferWindowMemory",
     "ConversationChain",

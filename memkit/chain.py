@@ -1,22 +1,23 @@
 """Chains. Each turn has four stages: load, format, call and save."""
 
-from collections.abc import AsyncIterator, Generator, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from memkit.concurrency import finish, in_thread, iterate_in_thread
-from memkit.fitting import check_fit, check_inputs, check_key, fill_template, users_words
+from memkit.context import Context, quote_facts, quote_messages
+from memkit.fitting import Speakers, check_fit, check_inputs, check_key, fill_template, users_words
 from memkit.interop.memories import AnyMemory, as_memory
 from memkit.interop.models import Model, as_model
 from memkit.interop.templates import AnyPrompt
-from memkit.memory.base import BaseMemory
+from memkit.memory.base import ContextMemory
 from memkit.memory.chat import ConversationBufferMemory
 from memkit.memory.composition import SimpleMemory
-from memkit.messages import Message
+from memkit.messages import HumanMessage, Message, SystemMessage, message_class
 from memkit.models.base import LanguageModel, Reply, Usage
 from memkit.prompts import INSTRUCTIONS, DefaultPrompt, PromptTemplate
 from memkit.serializable import Serializable
@@ -38,7 +39,7 @@ class Turn:
     """
 
     prompt: str | list[Message]
-    llm: Any = field(repr=False)
+    llm: LanguageModel = field(repr=False)
     stop: tuple[str, ...] = field(default=(), repr=False)
     response: str = ""
     usage: Usage = field(default_factory=Usage, repr=False)
@@ -47,19 +48,46 @@ class Turn:
     @property
     def prompt_text(self) -> str:
         """The prompt as the model reads it, with any control tokens."""
-        return str(as_model(self.llm).render(self.prompt))
+        return str(self.llm.render(self.prompt))
 
     @property
     def prompt_tokens(self) -> int:
         """The size of the prompt."""
         reported = self.usage.prompt_tokens
-        return as_model(self.llm).count_prompt_tokens(self.prompt) if reported is None else reported
+        return self.llm.count_prompt_tokens(self.prompt) if reported is None else reported
 
     @property
     def response_tokens(self) -> int:
         """The size of the reply."""
         reported = self.usage.reply_tokens
-        return as_model(self.llm).get_num_tokens(self.response) if reported is None else reported
+        return self.llm.get_num_tokens(self.response) if reported is None else reported
+
+
+def lay_out(prompt: DefaultPrompt, inputs: Values, contexts: dict[str, Context]) -> list[Message]:
+    """Fill the default prompt: notes after the instructions, then dialogue, then the question.
+
+    What a memory looked up is quoted before the question, in the same message.
+    """
+    notes: list[str] = []
+    messages: list[Message] = []
+    quoted: list[str] = []
+    for part in prompt.messages:
+        if isinstance(part, tuple):
+            text = part[1].format_map(prompt.partial_variables | inputs)
+            said: Sequence[Message] = [message_class(part[0])(text)]
+        else:
+            context = contexts[part.variable_name]
+            notes += context.notes
+            said = context.dialogue
+            quoted += [quote_facts(context.facts)] if context.facts else []
+            quoted += [quote_messages(context.recalled)] if context.recalled else []
+        if SystemMessage in set(map(type, said)):  # many models allow only one system message
+            notes += [message.content for message in said if message.type == "system"]
+            said = [message for message in said if message.type != "system"]
+        messages += said
+    if quoted:
+        messages[-1] = HumanMessage("\n\n".join([*quoted, messages[-1].content]))
+    return [SystemMessage("\n\n".join(filter(None, notes))), *messages]
 
 
 class LLMChain(Serializable):
@@ -91,31 +119,25 @@ class LLMChain(Serializable):
     def invoke(self, input: Input = None, config: Any = None, **named: Any) -> dict[str, Any]:
         """Take one turn. Return the inputs, what the memory loaded, and the reply."""
         inputs, said = self._read(input, named, config)
-        begun = self._memory._begin_turn()
-        loaded = self._memory.load_memory_variables(dict(said))  # 1. load
-        turn = self._format(inputs, loaded, said)  # 2. format
+        was_cleared = self._memory._watch()
+        contexts = self._memory.load_context(dict(said))  # 1. load
+        turn = self._format(inputs, said, contexts)  # 2. format
         reply = self._model.invoke(turn.prompt, turn.stop)  # 3. call
-        outputs = {self.output_key: str(reply)}
-        if self._should_save(turn, reply, begun):
-            self._memory.save_context(said, outputs)  # 4. save
-        return inputs | loaded | outputs
+        self._save(said, turn, reply, unless=was_cleared)  # 4. save
+        return inputs | turn.loaded | {self.output_key: turn.response}
 
     def stream(
         self, input: Input = None, config: Any = None, **named: Any
     ) -> Generator[str, None, None]:
         """Take one turn, yielding the reply as it is written. It is saved when complete."""
-        inputs, said = self._read(input, named, config)
-        begun = self._memory._begin_turn()
-        turn = self._format(inputs, self._memory.load_memory_variables(dict(said)), said)
+        turn, save = self._begin(*self._read(input, named, config))
         yield from self._stream(turn)
-        if self._should_save(turn, Reply(turn.response, turn.usage), begun):
-            self._memory.save_context(said, {self.output_key: turn.response})
+        save(Reply(turn.response, turn.usage))
 
     def preview(self, input: Input = None, **named: Any) -> Turn:
         """Return the turn that `invoke` would send, without asking for a reply or saving."""
         inputs, said = self._read(input, named)
-        loaded = self._memory.load_memory_variables(dict(said))
-        return self._format(inputs, loaded, said, quietly=True)
+        return self._format(inputs, said, self._memory.load_context(dict(said)), quietly=True)
 
     @property
     def last_turn(self) -> Turn | None:
@@ -146,8 +168,8 @@ class LLMChain(Serializable):
         return as_model(self.llm)
 
     @cached_property
-    def _memory(self) -> BaseMemory:
-        return SimpleMemory() if self.memory is None else as_memory(self.memory)
+    def _memory(self) -> ContextMemory:
+        return as_memory(SimpleMemory() if self.memory is None else self.memory)
 
     def _read(self, input: Input, named: Values, config: Any = None) -> tuple[Values, Values]:
         """Check a turn before any model is called. Return its inputs, and the user's words."""
@@ -179,33 +201,41 @@ class LLMChain(Serializable):
             return {}
         return users_words(inputs, self.input_keys, self.input_key, self.memory)
 
-    def _format(self, inputs: Values, loaded: Any, said: Values, quietly: bool = False) -> Turn:
-        if not isinstance(loaded, dict):
-            raise TypeError("load_memory_variables must return a dict, such as {'history': text}.")
-        values, chat = inputs | loaded, self._model.takes_messages
-        if chat and type(self.prompt) is DefaultPrompt:
-            messages = self.prompt.format_messages(**values)
-            turn = Turn(messages, self.llm, loaded=loaded)
-        else:
-            prompt, stop = fill_template(self.prompt, values, self.memory, list(said), chat)
-            turn = Turn(prompt, self.llm, stop, loaded=loaded)
+    def _format(
+        self, inputs: Values, said: Values, contexts: dict[str, Context], quietly: bool = False
+    ) -> Turn:
+        template, model = self.prompt, self._model
+        turn = Turn("", model, loaded={name: one.value for name, one in contexts.items()})
+        if type(template) is DefaultPrompt:
+            turn.prompt = lay_out(template, inputs, contexts)
+        if not (turn.prompt and model.takes_messages):
+            speakers = Speakers(template, self.memory, list(said))
+            filled = turn.prompt or fill_template(template, inputs, contexts, speakers)
+            turn.prompt, turn.stop = speakers.for_model(filled, model.takes_messages)
+            if "stop" not in template.input_variables and (own := inputs.get("stop")):
+                turn.stop += (own,) if isinstance(own, str) else tuple(own)  # as in LangChain
         if self.verbose and not quietly:
             print(f"--- prompt ({turn.prompt_tokens} tokens) ---\n{turn.prompt_text}\n--- end ---")
         return turn
+
+    def _save(self, said: Values, turn: Turn, reply: Reply, unless: Callable[[], bool]) -> None:
+        turn.response, turn.usage = str(reply), reply.usage
+        if not unless():  # a turn that began before a clear() must not bring the chat back
+            vars(self)["_last_turn"] = turn
+            kept = reply if reply.usage.tool_calls else turn.response
+            self._memory.save_context(said, {self.output_key: kept})
+
+    def _begin(self, inputs: Values, said: Values) -> tuple[Turn, Callable[[Reply], None]]:
+        """Load and format, for the forms that call the model otherwise. Also return how to save."""
+        was_cleared = self._memory._watch()
+        turn = self._format(inputs, said, self._memory.load_context(dict(said)))
+        return turn, partial(self._save, said, turn, unless=was_cleared)
 
     def _stream(self, turn: Turn) -> Generator[str, None, None]:
         with closing(self._model.stream(turn.prompt, turn.stop, usage=turn.usage)) as pieces:
             for piece in pieces:
                 turn.response += piece
                 yield piece
-
-    def _should_save(self, turn: Turn, reply: Reply, begun: object) -> bool:
-        """Note the finished turn. It is dropped if the memory was cleared since it was begun."""
-        if self._memory._cleared_since(begun):
-            return False
-        turn.response, turn.usage = str(reply), reply.usage
-        vars(self)["_last_turn"] = turn
-        return True
 
     def __getstate__(self) -> dict[Any, Any]:
         """Leave `last_turn` out of pickles: it may hold what the memory has since forgotten."""
@@ -259,27 +289,19 @@ class LLMChain(Serializable):
     ) -> dict[str, Any]:
         """The async form of `invoke`."""
         inputs, said = self._read(input, named, config)
-        begun = await in_thread(self._memory._begin_turn)
-        loaded = await self._memory.aload_memory_variables(dict(said))
-        turn = self._format(inputs, loaded, said)
+        turn, save = await in_thread(self._begin, inputs, said)
         reply = await self._model.ainvoke(turn.prompt, turn.stop)
-        await self._asave(turn, reply, begun, said)
-        return inputs | loaded | {self.output_key: str(reply)}
+        await finish(in_thread(save, reply))
+        return inputs | turn.loaded | {self.output_key: turn.response}
 
     async def astream(
         self, input: Input = None, config: Any = None, **named: Any
     ) -> AsyncIterator[str]:
         """The async form of `stream`."""
-        inputs, said = self._read(input, named, config)
-        begun = await in_thread(self._memory._begin_turn)
-        turn = self._format(inputs, await self._memory.aload_memory_variables(dict(said)), said)
+        turn, save = await in_thread(self._begin, *self._read(input, named, config))
         async for piece in iterate_in_thread(self._stream(turn)):
             yield piece
-        await self._asave(turn, Reply(turn.response, turn.usage), begun, said)
-
-    async def _asave(self, turn: Turn, reply: Reply, begun: object, said: Values) -> None:
-        if await in_thread(self._should_save, turn, reply, begun):
-            await finish(self._memory.asave_context(said, {self.output_key: turn.response}))
+        await finish(in_thread(save, Reply(turn.response, turn.usage)))
 
     async def apredict(self, input: Input = None, **named: Any) -> str:
         """The async form of `predict` and `run`."""

@@ -1,15 +1,16 @@
 """Threads and async. Each behaviour is written once, and the async forms run it in a thread.
 
-asyncio is imported inside the functions, because that is slow and only async callers need it.
+asyncio and anyio are imported inside the functions: that is slow, and only async callers need them.
 """
 
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator
 from contextlib import suppress
-from contextvars import copy_context
+from math import inf
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_thread = threading.local()
 
 
 class Lock:
@@ -29,21 +30,23 @@ class Lock:
 
 
 async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """Wait for a blocking function in a thread of its own, so that many can wait together."""
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
+    """Wait for a blocking function in a thread. Any number can wait together."""
+    from anyio import CapacityLimiter, to_thread
 
-    thread = ThreadPoolExecutor(max_workers=1)
-    work = thread.submit(copy_context().run, function, *arguments)
-    thread.shutdown(wait=False)
-    return await asyncio.wrap_future(work)
+    def work() -> T:
+        _thread.has_async_caller = True
+        return function(*arguments)
+
+    return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=CapacityLimiter(inf))
 
 
-async def call_async(owner: object, method: str, *arguments: Any) -> Any:
-    """Await the async twin of a method (`aclear` for `clear`), or run the method in a thread."""
-    if twin := getattr(owner, "a" + method, None):
-        return await twin(*arguments)
-    return await in_thread(getattr(owner, method), *arguments)
+def call(owner: object, method: str, *arguments: Any) -> Any:
+    """Call someone else's method. For an async caller, its twin is used: `aclear` for `clear`."""
+    if hasattr(_thread, "has_async_caller") and hasattr(owner, "a" + method):
+        from anyio import from_thread
+
+        return from_thread.run(getattr(owner, "a" + method), *arguments)
+    return getattr(owner, method)(*arguments)
 
 
 async def iterate_in_thread(pieces: Generator[str, None, None]) -> AsyncIterator[str]:

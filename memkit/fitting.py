@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
+from memkit.context import Context, as_text
 from memkit.interop.memories import Memory, members_of, settings_of
 from memkit.interop.templates import Prompt, Template
-from memkit.messages import Message, as_text, get_buffer_string, indent
+from memkit.messages import Message, get_buffer_string, indent
 
 
 def check_fit(prompt: Prompt, memory: Memory, input_key: str, output_key: str) -> None:
@@ -78,32 +79,37 @@ def users_words(
 
 
 def fill_template(
-    prompt: Prompt, values: dict[str, Any], memory: Memory | None, said: list[str], chat: bool
-) -> tuple[str | list[Message], tuple[str, ...]]:
-    """Return what to send, and the strings at which a model starts to invent the next turn.
-
-    `said` names the values that are the user's words, and `chat` says whether the model takes
-    messages. Only a dialogue that is written as text needs stop strings.
-    """
+    prompt: Prompt, inputs: dict[str, Any], contexts: dict[str, Context], speakers: "Speakers"
+) -> str | list[Message]:
+    """Fill a template. A placeholder gets messages, and any other gap gets text."""
     template = Template(prompt)
-    humans, ais = settings_of(memory, "human_prefix"), settings_of(memory, "ai_prefix")
-    human, ai = [*humans, "Human"][0], [*ais, "AI"][0]
-    speakers = ["Human", "AI", *humans, *ais, *_speakers_in(template.text, said)] if said else []
-    values = {
-        name: value if name in template.placeholders else as_text(value, human, ai)
-        for name, value in values.items()
-    }
+    values = inputs | {name: context.value for name, context in contexts.items()}
+    for name, value in values.items():
+        if name not in template.placeholders:
+            values[name] = as_text(value, speakers.human, speakers.ai)
+        elif name in contexts:
+            values[name] = contexts[name].as_messages()
     if not template.placeholders:  # the history is written as text, so typed text could pass for it
-        values |= {name: indent(values[name], speakers) for name in said}
-    stop = tuple(dict.fromkeys(f"\n{name}:" for name in speakers))
-    asked = values.get("stop") if "stop" not in template.required else None  # as in LangChain
-    own_stop = (asked,) if isinstance(asked, str) else tuple(asked or ())
-    filled = template.fill(values)
-    if isinstance(filled, str):
-        return filled, stop + own_stop
-    if chat:
-        return filled, own_stop
-    return f"{get_buffer_string(filled, human, ai)}\n{ai}:", stop + own_stop
+        values |= {name: indent(values[name], speakers.labels) for name in speakers.said}
+    return template.fill(values)
+
+
+class Speakers:
+    """The labels of a dialogue that is written as text. `said` names the user's inputs."""
+
+    def __init__(self, prompt: Prompt, memory: Memory | None, said: list[str]) -> None:
+        humans, ais = settings_of(memory, "human_prefix"), settings_of(memory, "ai_prefix")
+        self.human, self.ai, self.said = [*humans, "Human"][0], [*ais, "AI"][0], said
+        own = _speakers_in(getattr(prompt, "template", ""), said)
+        self.labels = list(dict.fromkeys(["Human", "AI", *humans, *ais, *own])) if said else []
+
+    def for_model(
+        self, filled: str | list[Message], takes_messages: bool
+    ) -> tuple[str | list[Message], tuple[str, ...]]:
+        """Return what to send, and the strings at which a model starts to invent the next turn."""
+        if not isinstance(filled, str) and not takes_messages:
+            filled = f"{get_buffer_string(filled, self.human, self.ai)}\n{self.ai}:"
+        return filled, tuple(f"\n{label}:" for label in self.labels if isinstance(filled, str))
 
 
 def _speakers_in(template: str, said: list[str]) -> list[str]:

@@ -10,19 +10,22 @@ from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any, ClassVar
 
-from pydantic_core import core_schema
+from pydantic_core import SchemaSerializer, core_schema
 
-from memkit.interop.messages import (
-    is_document,
-    is_message,
-    read_dialogue,
-    read_message,
-    read_speaker,
-    read_tool_call,
-)
+from memkit.interop.messages import read_message, read_speaker, read_tool_call
 
 SPEAKERS = {"human": "Human", "ai": "AI", "system": "System", "tool": "Tool"}
+FORGOTTEN = "[forgotten]"  # what is left where a forgotten sentence or message was
+_LABELS = tuple(f"{name}: " for name in SPEAKERS.values())
 _LINE = attrgetter("line")
+
+
+def _dump(message: "Message", info: Any) -> dict[str, Any]:
+    mark = {"memkit_type": "Message"} if info.mode_is_json() else {}
+    return mark | messages_to_dict([message], with_time=info.mode_is_json())[0]
+
+
+_AS_DICT = core_schema.plain_serializer_function_ser_schema(_dump, info_arg=True)
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Message:
         if not isinstance(content, str):
             raise TypeError(f"A message holds text, not {type(content).__name__}. Use str().")
         if not (time is None or (isinstance(time, datetime) and time.tzinfo)):
-            time = _read_time(time)
+            time = read_time(time)
         one_line = content.isprintable()
         line = f"{SPEAKERS[self.type]}: {content if one_line else indent(content)}"
         vars(self).update(content=str(content), time=time, line=line)
@@ -73,16 +76,14 @@ class Message:
     def __deepcopy__(self, memo: object) -> "Message":
         return self  # it can't change, so it is its own copy
 
+    # A memory of your own may keep messages in any field, and save them as JSON.
+
+    __pydantic_serializer__ = SchemaSerializer(core_schema.any_schema(serialization=_AS_DICT))
+
     @classmethod
     def __get_pydantic_core_schema__(cls, *details: Any) -> Any:
-        """Lets a memory of your own keep messages in a field, and save them as JSON."""
-        return core_schema.no_info_plain_validator_function(
-            partial(_read_field, cls),
-            serialization=core_schema.plain_serializer_function_ser_schema(
-                lambda message, info: messages_to_dict([message], info.mode_is_json())[0],
-                info_arg=True,
-            ),
-        )
+        read = partial(_read_field, cls)
+        return core_schema.no_info_plain_validator_function(read, serialization=_AS_DICT)
 
 
 class HumanMessage(Message):
@@ -129,12 +130,14 @@ class ToolMessage(Message):
     def __init__(
         self, content: str, tool_call_id: str, *, time: datetime | str | None = None
     ) -> None:
+        if not isinstance(tool_call_id, str | int):
+            raise TypeError("tool_call_id is the id of the call that this answers, as text.")
         super().__init__(content, time=time)
-        vars(self)["tool_call_id"] = tool_call_id
+        vars(self)["tool_call_id"] = str(tool_call_id)
 
 
-def _read_time(time: datetime | str) -> datetime:
-    """A time with no time zone is taken to be this computer's."""
+def read_time(time: datetime | str) -> datetime:
+    """Read a time. One with no time zone is taken to be this computer's."""
     try:
         moment = time if isinstance(time, datetime) else datetime.fromisoformat(time)
     except (TypeError, ValueError):
@@ -158,38 +161,19 @@ def split_turns(messages: Iterable[Message]) -> list[list[Message]]:
 # Messages as text
 
 
-class Transcript(str):
-    """Ordinary text that also keeps the `messages` it was written from.
-
-    So one history suits both a text prompt and a chat prompt, with no guessing at roles.
-    """
-
-    messages: tuple[Message, ...]
-
-    def __new__(cls, text: str, messages: Iterable[Message] = ()) -> "Transcript":
-        transcript = super().__new__(cls, text)
-        transcript.messages = tuple(messages)
-        return transcript
-
-
 def get_buffer_string(
     messages: Iterable[Message], human_prefix: str = "Human", ai_prefix: str = "AI"
-) -> Transcript:
+) -> str:
     """Write messages as lines of `Speaker: text`.
 
     A line inside a message that looks like a new speaker is indented, so it stays inside.
     """
-    messages = tuple(messages)
-    try:
-        return Transcript(write_lines(messages, human_prefix, ai_prefix), messages)
-    except AttributeError:  # these are dicts, or another library's messages
-        return get_buffer_string(messages_from_dict(messages), human_prefix, ai_prefix)
-
-
-def write_lines(messages: Iterable[Message], human_prefix: str, ai_prefix: str) -> str:
-    """Return the text of `get_buffer_string` as a plain string."""
+    messages = messages if isinstance(messages, list) else list(messages)
     if human_prefix == "Human" and ai_prefix == "AI":
-        return "\n".join(map(_LINE, messages))
+        try:
+            return "\n".join(map(_LINE, messages))
+        except AttributeError:
+            pass  # these are dicts, or another library's messages
     names = SPEAKERS | {"human": human_prefix, "ai": ai_prefix}
     texts = [(names[m.type], text_of(m)) for m in messages_from_dict(messages)]
     return "\n".join(f"{name}: {indent(text, names.values())}" for name, text in texts)
@@ -219,41 +203,6 @@ def _turn_start(speakers: tuple[str, ...], spaces: str = "") -> re.Pattern[str]:
     return re.compile(f"{line_break}{spaces}(?={invisible}(?:{names})[ \t]*:)", re.IGNORECASE)
 
 
-# What a memory loaded, in the form that a prompt needs
-
-
-def as_text(value: Any, human_prefix: str = "Human", ai_prefix: str = "AI") -> Any:
-    """Turn a list of messages or documents into text. Any other value is returned as it is."""
-    if not isinstance(value, list | tuple):
-        return value
-    if all(map(is_document, value)):
-        return "\n".join(document.page_content for document in value)
-    if all(map(is_message, value)):
-        return get_buffer_string(value, human_prefix, ai_prefix)
-    return value
-
-
-def as_messages(name: str, value: Any) -> list[Message]:
-    """Turn a memory variable into messages: real roles for a dialogue, else a system note."""
-    if isinstance(value, Transcript):
-        return list(value.messages)
-    if isinstance(value, list | tuple) and all(map(is_message, value)):
-        return messages_from_dict(value)
-    if layout := getattr(value, "layout", None):  # looked-up documents may hold the user's words
-        return [HumanMessage(layout.quoted)]
-    if isinstance(value, str) and (dialogue := read_dialogue(value)):
-        return messages_from_dict(dialogue)
-    text = as_note(value)
-    return [SystemMessage(f"{name}:\n{text}")] if text else []
-
-
-def as_note(value: Any) -> str:
-    """Write any memory variable as text. A dict gets a line for each value that isn't empty."""
-    if isinstance(value, dict):
-        return "\n".join(f"{key}: {item}" for key, item in value.items() if item != "")
-    return str(as_text(value))
-
-
 # Messages as dicts
 
 
@@ -272,9 +221,14 @@ def as_message(value: Any) -> Message:
     return message_class(kind)(**arguments)
 
 
+def revive_message(saved: dict[str, Any]) -> Any:
+    """Return the message that an object in a memory's JSON stands for, or else the object."""
+    if {"content", "line"} <= saved.keys() and str(saved["line"]).startswith(_LABELS):
+        return as_message(saved | {"role": saved["line"].partition(":")[0]})  # an older version's
+    return as_message(saved) if saved.get("memkit_type") == "Message" else saved
+
+
 def _read_field(cls: type[Message], value: Any) -> Message:
-    if isinstance(value, dict) and "line" in value:  # version 1 named the speaker only here
-        value = (value["line"].partition(":")[0], value["content"])
     message = as_message(value)
     if not isinstance(message, cls):
         raise ValueError(f"expected a {cls.__name__}, not a {type(message).__name__}.")

@@ -6,17 +6,9 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from memkit.context import as_text, read_context
 from memkit.interop.templates import read_part
-from memkit.messages import (
-    HumanMessage,
-    Message,
-    SystemMessage,
-    as_messages,
-    as_text,
-    get_buffer_string,
-    message_class,
-)
-from memkit.recalled import RecalledList, RecalledText
+from memkit.messages import HumanMessage, Message, SystemMessage, get_buffer_string, message_class
 from memkit.serializable import Serializable
 
 INSTRUCTIONS = (
@@ -153,7 +145,9 @@ class ChatPromptTemplate(Serializable):
             if isinstance(part, tuple):
                 messages.append(message_class(part[0])(_fill(part[1], values)))
             elif part.variable_name in values:
-                messages += as_messages(part.variable_name, values[part.variable_name])
+                messages += read_context(
+                    part.variable_name, values[part.variable_name]
+                ).as_messages()
             elif not part.optional:
                 raise _missing([part.variable_name], values)
         return messages
@@ -168,7 +162,7 @@ class ChatPromptTemplate(Serializable):
 
 
 class DefaultPrompt(ChatPromptTemplate):
-    """Instructions, then whatever the memory loaded, then the user's new message."""
+    """Instructions, the memory's variables, then the new message. `chain.lay_out` fills it."""
 
     @classmethod
     def for_memory(
@@ -179,23 +173,6 @@ class DefaultPrompt(ChatPromptTemplate):
         return cls.from_messages(
             [SystemMessage(instructions), *places, ("human", f"{{{input_key}}}")]
         )
-
-    def format_messages(self, /, **values: Any) -> list[Message]:
-        """Fill the gaps. What a memory looked up is quoted next to the user's new message."""
-        quoted = []
-        for name, value in values.items():
-            if isinstance(value, (RecalledText, RecalledList)):
-                values[name] = list(value.layout.dialogue)
-                quoted.append(value.layout.quoted)
-        messages = super().format_messages(**values)
-        if any(quoted):
-            messages[-1] = HumanMessage("\n\n".join([*filter(None, quoted), messages[-1].content]))
-        dialogue = [message for message in messages if message.type != "system"]
-        if len(dialogue) == len(messages) - 1:
-            return messages
-        # Summaries and notes join the instructions: many models allow only one system message.
-        notes = [m.content for m in messages if m.type == "system" and m.content]
-        return [SystemMessage("\n\n".join(notes)), *dialogue]
 
 
 def variables_in(template: str) -> list[str]:

@@ -10,7 +10,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer, ValidationError, model_validator
 
-FORMAT, VERSION = "memkit.memory", 2  # version 1 had no times and no tool calls, and opens as it is
+from memkit.messages import revive_message
+
+FORMAT, VERSION = "memkit.memory", 3  # each older version has fewer keys, and opens as it is
 _NEVER_SAVED = {"llm", "retriever", "embeddings", "count_tokens"}
 _MISTAKEN_FOR = {"chat_history": "chat_memory", "history": "chat_memory", "model": "llm"}
 
@@ -82,7 +84,8 @@ class Serializable(BaseModel):
     def from_json(cls, text: str | bytes, **settings: Any) -> Self:
         """Rebuild what `to_json` saved. Pass `llm=`, `retriever=` or `embeddings=` again."""
         try:
-            saved = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+            text = text.removeprefix("\ufeff") if isinstance(text, str) else text
+            saved = json.loads(text, object_hook=revive_message)
         except (ValueError, RecursionError) as error:
             raise ValueError(f"This is not JSON ({error}). Pass the text from to_json().") from None
         if not _is_dump(saved) or saved.get("format") != FORMAT:
@@ -90,7 +93,7 @@ class Serializable(BaseModel):
                 "This JSON was not written by to_json(). "
                 "For a list of messages, use messages_from_dict(json.loads(text))."
             )
-        if str(saved.get("version")) not in ("1", "2"):
+        if str(saved.get("version")) not in ("1", "2", "3"):
             raise ValueError(
                 f"This JSON has format version {saved.get('version')!r}, and this memkit reads "
                 f"versions up to {VERSION}. Upgrade memkit to open it."
@@ -111,6 +114,10 @@ class Serializable(BaseModel):
                     stacklevel=2,
                 )
         return rebuilt
+
+    @classmethod
+    def _from_saved(cls, **settings: Any) -> Self:
+        return cls(**settings)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.model_dump() == other.model_dump()
@@ -184,7 +191,7 @@ def _build(cls: type[Serializable], state: Any, own: dict[str, Any], shared: dic
     if not isinstance(state, dict):
         raise ValueError(f"The saved state of this {cls.__name__} is damaged. Restore a copy.")
     rebuilt = {n: _rebuild(n, value, shared) for n, value in state.items() if n not in own}
-    return cls(**rebuilt, **own)
+    return cls._from_saved(**rebuilt, **own)
 
 
 def _family(cls: type[Serializable] = Serializable) -> Iterator[type[Serializable]]:

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import cycle
 from random import Random
 
+from memkit.context import quote_facts, quote_messages
 from memkit.memory.prompts import ENTITY_MEMORY_CONVERSATION_TEMPLATE
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, get_buffer_string
 from memkit.prompts import INSTRUCTIONS
-from memkit.recalled import quote_facts, quote_messages
 from training.chats import Chat, Fact, Question, Turn, read_chats
 
 _BLAND = ["Noted.", "Understood!", "Got it.", "Thank you.", "I see.", "Okay."]

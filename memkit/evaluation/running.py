@@ -10,13 +10,15 @@ from typing import Any, Self
 from tqdm import tqdm
 
 from memkit.chain import ConversationChain
+from memkit.context import Context, as_note, read_context
 from memkit.evaluation.conversations import Conversation, Question
 from memkit.evaluation.scoring import evidence_recall, is_right
-from memkit.interop.memories import Memory
+from memkit.interop.memories import Memory, as_memory
 from memkit.interop.models import as_model
+from memkit.memory.base import ContextMemory
 from memkit.memory.composition import SimpleMemory
 from memkit.memory.writing import clip
-from memkit.messages import Message, as_note
+from memkit.messages import Message
 from memkit.models.base import LanguageModel, Usage
 from memkit.models.scripted import ScriptedModel
 
@@ -132,10 +134,12 @@ class _Trial:
             return self._replay(lambda: None)
 
     def _ask(self, memory: Memory, question: Question, answer: bool) -> Row:
-        loaded, calls, ms = self._metered(memory.load_memory_variables, {"input": question.text})
-        whole = "\n".join(filter(None, map(as_note, loaded.values())))
-        text = clip(self.llm, whole, self.budget)
-        shown = SimpleMemory(memories=loaded if text == whole else {"history": text})
+        loaded, calls, ms = self._metered(as_memory(memory).load_context, {"input": question.text})
+        whole = "\n".join(filter(None, (as_note(context.value) for context in loaded.values())))
+        text = clip(as_model(self.llm), whole, self.budget)
+        shown = _Loaded(
+            memories=loaded if text == whole else {"history": read_context("history", text)}
+        )
         chain = ConversationChain(llm=self.llm, memory=shown)
         reply = chain.predict(question.text) if answer else None
         turn = chain.last_turn or chain.preview(question.text)
@@ -159,3 +163,10 @@ class _Trial:
         calls, start = self.counted.calls, perf_counter()
         result = function(argument)
         return result, self.counted.calls - calls, 1000 * (perf_counter() - start)
+
+
+class _Loaded(SimpleMemory, ContextMemory):
+    """Shows again the contexts that a memory has loaded."""
+
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        return self.memories

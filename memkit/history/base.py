@@ -1,25 +1,27 @@
 """What every history offers. A history keeps the log; a memory chooses what to show of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
 from memkit.concurrency import Lock, in_thread
-from memkit.history.redaction import Edit, edit_message, edit_texts
+from memkit.history.notes import PINNED, Author, Note, edit_texts
 from memkit.messages import AIMessage, HumanMessage, Message
-from memkit.models.base import Reply
 
-PINNED = "pinned:"  # undo() leaves alone the notes whose keys start with this
+Revise = Callable[[Note], Note | None]
 _PAGE = 200  # messages read at a time when walking back from the end
 
 
 class BaseChatMessageHistory(ABC):
-    """An append-only log of messages, with notes (summaries, entities) kept beside it."""
+    """A log of messages, with notes (summaries, entities) and vectors kept beside it."""
 
     def __init__(self) -> None:
         self.lock = Lock()  # memories hold this while they bring their notes up to date
 
-    # The log
+    # What each kind of store writes for itself
 
     @abstractmethod
     def __len__(self) -> int:
@@ -36,6 +38,51 @@ class BaseChatMessageHistory(ABC):
     @abstractmethod
     def clear(self) -> None:
         """Delete every message and note."""
+
+    @abstractmethod
+    def read_notes(self, key: str | None = None, every_version: bool = False) -> list[Note]:
+        """Return all the notes, or one, with the record of what each was made from."""
+
+    @abstractmethod
+    def read_vectors(self, name: str, start: int = 0) -> list[bytes]:
+        """Return the vectors stored under `name`, one for each message from position `start`."""
+
+    @abstractmethod
+    def add_vectors(
+        self, name: str, start: int, rows: Sequence[bytes], log_id: object = None
+    ) -> None:
+        """Keep the vectors of the messages from position `start`, to save embedding them again.
+
+        Rows that are stored already, or would leave a gap, are ignored. `log_id` is as in
+        `set_note`.
+        """
+
+    @property
+    @abstractmethod
+    def log_id(self) -> object:
+        """A value that changes when anything is removed or erased, and not when it is added."""
+
+    @abstractmethod
+    def open_log(self) -> object:
+        """Return a token for `cleared_since`. Take it when a turn begins."""
+
+    @abstractmethod
+    def cleared_since(self, token: object) -> bool:
+        """Has anyone cleared the history since `open_log()`? Then the turn must not be saved."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[Any]:
+        """A `with` block that other writers wait for. A database keeps all of it, or none."""
+
+    @abstractmethod
+    def _swap_notes(self, old: Iterable[Note], new: Iterable[Note]) -> None:
+        """Remove some versions, and store others in place of any with the same key and rank."""
+
+    @abstractmethod
+    def _swap_messages(self, start: int, stop: int, messages: list[Message], wipe: bool) -> None:
+        """Replace the last messages, drop their vectors, and change `log_id`."""
+
+    # The log
 
     @property
     def messages(self) -> list[Message]:
@@ -56,7 +103,7 @@ class BaseChatMessageHistory(ABC):
 
     def add_ai_message(self, message: str | Message) -> None:
         """Append something that the model said, with any tool calls that its reply made."""
-        calls = message.tool_calls if isinstance(message, Reply) else ()
+        calls = getattr(message, "tool_calls", ())
         self.add_message(AIMessage(message, calls) if isinstance(message, str) else message)
 
     def turns_newest_first(
@@ -79,98 +126,111 @@ class BaseChatMessageHistory(ABC):
     def __bool__(self) -> bool:
         return True  # so that `history or default` keeps an empty history
 
-    # Notes and vectors: what memories have worked out from the log
+    # Notes: what memories have worked out from the log
 
     @property
-    @abstractmethod
     def notes(self) -> dict[str, Any]:
         """A copy of all the notes."""
+        return {note.key: deepcopy(note.value) for note in self.read_notes()}
 
-    @abstractmethod
     def get_note(self, key: str) -> Any:
         """Return one note, or None."""
+        return next((deepcopy(note.value) for note in self.read_notes(key)), None)
 
-    @abstractmethod
-    def set_note(self, key: str, value: Any, log_id: object = None) -> None:
-        """Store a note that JSON can hold, or delete it with None.
+    def set_note(self, key: str, value: Any, log_id: object = None, *, by: Author = "turn") -> None:
+        """Store a note that JSON can hold, or delete it for good with None.
 
-        With `log_id`, nothing is stored if messages have been removed since. So a summary that
-        was being written during a `clear()` can't bring the conversation back. Deleting is for
-        good: `undo()` doesn't restore any value that the note had before.
+        Undoing the latest turn gives the note its earlier value, unless you pass `by="hand"`.
+        With `log_id`, nothing is stored if anything has been removed since.
         """
+        self.set_notes({key: value}, log_id, by=by)
 
-    def set_notes(self, notes: Mapping[str, Any], log_id: object = None) -> None:
-        """Store or delete several notes in one step, as `set_note` does for one."""
-        with self.lock:
-            for key, value in notes.items():
-                self.set_note(key, value, log_id)
-
-    def read_vectors(self, name: str, start: int = 0) -> list[bytes]:
-        """Return the vectors stored under `name`, one for each message from position `start`."""
-        return []
-
-    def add_vectors(  # noqa: B027
-        self, name: str, start: int, rows: Sequence[bytes], log_id: object = None
+    def set_notes(
+        self,
+        notes: Mapping[str, Any],
+        log_id: object = None,
+        *,
+        by: Author = "turn",
+        length: int | None = None,
     ) -> None:
-        """Keep the vectors of the messages from position `start`, to save embedding them again.
+        """Store or delete several notes in one step. `length` is how many messages they cover."""
+        with self.transaction():
+            if log_id is not None and log_id != self.log_id:
+                return
+            length = len(self) if length is None else length
+            new = [
+                Note(key, deepcopy(value), length, "hand" if key.startswith(PINNED) else by)
+                for key, value in notes.items()
+                if value is not None
+            ]
+            old = [one for n in new if n.by == "hand" for one in self.read_notes(n.key, True)]
+            self._swap_notes(old, new)
+            if deleted := {key for key in notes if notes[key] is None and self.read_notes(key)}:
+                self.rewrite(lambda note: None if note.key in deleted else note)
 
-        Rows that are stored already, or would leave a gap, are ignored. `log_id` is as in
-        `set_note`. A history needn't keep vectors, and by default it doesn't.
-        """
-
-    # Taking things back, even while a reply or a summary is being written
+    # Taking things back
 
     def undo(self) -> list[Message]:
         """Remove the last turn, and whatever was made from it. Return the removed messages."""
-        with self.lock:
+
+        def without_turn(note: Note) -> Note | None:
+            if note.length <= start:
+                return note
+            return note._replace(length=start) if note.by == "hand" else None
+
+        with self.transaction():
             stop = len(self)
             turn = next(self.turns_newest_first(stop=stop), [])
+            start = stop - len(turn)
             if turn:
-                self._remove_turn(stop - len(turn), stop)
+                self.rewrite(without_turn, range(start, stop), wipe=False)
             return turn
 
-    def redact(self, edit: Edit, notes: Iterable[str] = ()) -> None:
+    def redact(self, edit: Callable[[str], str], notes: Iterable[str] = ()) -> None:
         """Replace each text in the messages and notes with `edit(text)`, and delete some notes.
 
         This is for good: `undo()` brings none of it back, and stored vectors are dropped.
         """
-        with self.lock:
-            deleted = set(notes)
-            kept = {key: value for key, value in self.notes.items() if key not in deleted}
-            self._refill([edit_message(m, edit) for m in self.messages], edit_texts(kept, edit))
+        deleted = set(notes)
 
-    @property
-    @abstractmethod
-    def log_id(self) -> object:
-        """A value that changes when messages are removed or edited, and not when they are added."""
+        def edited(message: Message) -> Message:
+            calls = [replace(call, args=edit_texts(call.args, edit)) for call in message.tool_calls]
+            changes: dict[str, Any] = {"tool_calls": calls} if calls else {}
+            return replace(message, content=edit(message.content), **changes)
 
-    def open_log(self) -> object:
-        """Return a token for `cleared_since`. Take it when a turn begins."""
-        return self.log_id
+        def revise(note: Note) -> Note | None:
+            return (
+                None if note.key in deleted else note._replace(value=edit_texts(note.value, edit))
+            )
 
-    def cleared_since(self, token: object) -> bool:
-        """Has anyone cleared the history since `open_log()`? Then the turn must not be saved."""
-        return token != self.open_log()
+        with self.transaction():
+            messages = [edited(message) for message in self.read()]
+            self.rewrite(revise, range(len(messages)), messages)
 
-    def _remove_turn(self, start: int, stop: int) -> None:
-        """Remove the messages between two positions, which were the last ones.
+    def rewrite(
+        self,
+        revise: Revise,
+        last: range | None = None,
+        messages: Sequence[Message] = (),
+        wipe: bool = True,
+    ) -> None:
+        """In one step, change or drop each version of each note, and replace the `last` messages.
 
-        Any note may hold their text, so this drops the notes, and memories write them again.
-        A history that remembers its notes' earlier values restores those instead.
+        `revise` returns a version as it should be, or None. With `wipe`, an SQLite file is then
+        written afresh, so that no stray copy of the old text is left in it.
         """
-        pinned = {key: value for key, value in self.notes.items() if key.startswith(PINNED)}
-        self._refill(self.read(0, start) + self.read(stop), pinned)
-
-    def _refill(self, messages: list[Message], notes: dict[str, Any]) -> None:
-        self.clear()
-        self.add_messages(messages)
-        self.set_notes(notes)
+        with self.transaction():
+            last = range(len(self), len(self)) if last is None else last
+            pairs = [(note, revise(note)) for note in self.read_notes(every_version=True)]
+            changed = [(old, new) for old, new in pairs if new != old]
+            self._swap_messages(last.start, last.stop, list(messages), wipe)
+            self._swap_notes([old for old, _ in changed], [new for _, new in changed if new])
 
     # The async forms
 
     async def aget_messages(self) -> list[Message]:
         """The async form of `messages`."""
-        return list(await in_thread(self.read))
+        return await in_thread(self.read)
 
     async def aadd_messages(self, messages: Iterable[Message]) -> None:
         """The async form of `add_messages`."""

@@ -3,14 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 
 from memkit.history import tables
 from memkit.history.address import read_address
@@ -30,6 +29,7 @@ _ADVICE = {
     "encoding": "Use a database that was created with ENCODING 'UTF8'.",
     "connect": "Check that the server is running, and the address, user and password.",
 }
+_UPGRADE_LOCK = "SELECT pg_advisory_xact_lock%s(hashtext('memkit'))"
 _writing: ContextVar[tuple[sa.URL, sa.Connection] | None] = ContextVar("writing", default=None)
 
 
@@ -83,8 +83,8 @@ class Database(Connector):
 
     def __init__(self, connection: str | os.PathLike[str], timeout: float = TIMEOUT) -> None:
         super().__init__(connection, timeout)
-        with self._current_write() or self.connect() as db:
-            self._version = self._read_version(db)
+        self.version = 0
+        with self.reading() as db:
             is_langchains = sa.inspect(db).has_table(LANGCHAIN_TABLE)
         if is_langchains and not self.rows(sa.select(tables.messages.c.position).limit(1)):
             warnings.warn(
@@ -93,32 +93,31 @@ class Database(Connector):
                 "`memkit import FILE_OR_URL --db NEW_FILE`, or with memkit.import_chats().",
                 stacklevel=3,
             )
-        elif self._version == 0:
+        elif self.version == 0:
             self._upgrade()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """Lend a connection, on which the tables are those of `version` until it is given back."""
+        current = self._current_write()
+        with current or self.connect() as db:
+            if self.version < tables.VERSION:  # another process may be upgrading it
+                if not current:
+                    db.exec_driver_sql("BEGIN" if self.is_sqlite else _UPGRADE_LOCK % "_shared")
+                self.version = self._read_version(db)
+            yield db
 
     def rows(self, query: sa.Select[Any]) -> Sequence[Any]:
         """Run a query on one table. A table that this version lacks has no rows."""
-        with self._current_write() or self.connect() as db:
-            if self._version < tables.VERSION:
-                self._version = self._read_version(db)  # another process may have upgraded it
-                table = query.selected_columns[0].table
-                if table.name not in tables.NAMES_IN_VERSION[self._version]:
-                    return []
-            return db.execute(query).all()
-
-    def insert(self, table: sa.Table) -> Any:
-        """An INSERT that can say what happens `on_conflict`."""
-        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+        with self.reading() as db:
+            exists = query.selected_columns[0].table.name in tables.NAMES_IN_VERSION[self.version]
+            return db.execute(query).all() if exists else []
 
     def transaction(self) -> AbstractContextManager[sa.Connection]:
         """All that is written inside takes effect together, or not at all. It can be nested."""
-        if self._version < tables.VERSION:
+        if self.version < tables.VERSION:
             self._upgrade()
         return self._current_write() or self._new_write()
-
-    def wipe_afterwards(self, db: sa.Connection) -> None:
-        """Rewrite an SQLite file after this transaction: moved rows leave copies in its gaps."""
-        db.info["wipe"] = self.is_sqlite
 
     def _current_write(self) -> AbstractContextManager[sa.Connection] | None:
         current = _writing.get()
@@ -136,18 +135,29 @@ class Database(Connector):
             finally:
                 _writing.reset(before)
             db.commit()
-            if db.info.pop("wipe", False):
-                db.exec_driver_sql("VACUUM")
-                if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                    raise self.error("it is locked", _ADVICE["lock"])
+            if db.info.pop("wipe", False) and self.is_sqlite:
+                self._wipe(db)
+
+    def _wipe(self, db: sa.Connection) -> None:
+        """Write the file afresh, because rows that were once moved leave copies in its gaps."""
+        with suppress(sa.exc.OperationalError):
+            db.exec_driver_sql("VACUUM")
+            if not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                return
+        warnings.warn(
+            f"The text is deleted, but {self.name} could not be written afresh, so a copy may be "
+            "left in the file. Close any other program that has it open, and run VACUUM on it.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
 
     def _read_version(self, db: sa.Connection) -> int:
         """The version of the memkit tables, or 0 if there are none yet."""
-        for _ in range(2):  # twice, as another process may upgrade between the two questions
-            found = set(sa.inspect(db).get_table_names()) & tables.NAMES_IN_VERSION[tables.VERSION]
-            version = db.scalar(sa.select(tables.versions)) if tables.versions.name in found else 0
-            if isinstance(version, int) and found == tables.NAMES_IN_VERSION.get(version):
-                return version
+        known = set[str]().union(*tables.NAMES_IN_VERSION.values())
+        found = known.intersection(sa.inspect(db).get_table_names())
+        version = db.scalar(sa.select(tables.versions)) if tables.versions.name in found else 0
+        if isinstance(version, int) and found == tables.NAMES_IN_VERSION.get(version):
+            return version
         if isinstance(version, int) and version > tables.VERSION:
             cause = f"it has schema version {version}, newer than this memkit's {tables.VERSION}"
             raise self.error(cause, "Upgrade memkit to open it.")
@@ -156,10 +166,10 @@ class Database(Connector):
     def _upgrade(self) -> None:
         with self._current_write() or self._new_write() as db:
             if not self.is_sqlite:  # wait for any other process that is doing the same
-                db.execute(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtext("memkit"))))
-            if self._read_version(db) < tables.VERSION:
-                tables.upgrade(db)
-        self._version = tables.VERSION
+                db.exec_driver_sql(_UPGRADE_LOCK % "")
+            if (version := self._read_version(db)) < tables.VERSION:
+                tables.upgrade(db, version)
+        self.version = tables.VERSION
 
 
 @lru_cache(maxsize=32)

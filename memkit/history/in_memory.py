@@ -1,12 +1,17 @@
 """A history that lasts as long as the program does."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from operator import attrgetter
 from typing import Any
 
-from memkit.history.base import PINNED, BaseChatMessageHistory
-from memkit.history.redaction import Edit, edit_message, edit_texts
+from memkit.concurrency import Lock
+from memkit.history.base import BaseChatMessageHistory
+from memkit.history.notes import Note, undated
 from memkit.messages import Message, messages_from_dict
+
+_RANK = attrgetter("rank")
 
 
 class ChatMessageHistory(BaseChatMessageHistory):
@@ -16,22 +21,30 @@ class ChatMessageHistory(BaseChatMessageHistory):
     >>> history.add_user_message("Hi!")
     >>> history.messages
     [HumanMessage(content='Hi!')]
+
+    To copy another history, pass its `messages`, its `notes`, and as `versions` its
+    `read_notes(every_version=True)`.
     """
 
-    def __init__(self, messages: Iterable[Any] = (), notes: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        messages: Iterable[Any] = (),
+        notes: dict[str, Any] | None = None,
+        versions: Iterable[Note] = (),
+    ) -> None:
         super().__init__()
         self._messages = messages_from_dict(messages)
-        # Each note keeps its earlier values for undo(), by the number of messages at the time.
-        self._notes: dict[str, dict[int, Any]] = {}
+        self._notes: dict[str, list[Note]] = {}  # each note's versions, in order of rank
         self._vectors: dict[str, list[bytes]] = {}
         self._log_id = self._token = object()  # an edit renews the first, and clear() both
         if notes:
-            self.set_notes(notes)
+            self._swap_notes([], deepcopy([note for note in versions if note.key in notes]))
+            for key, value in deepcopy(notes).items():
+                if value not in (None, self.get_note(key)):
+                    self._swap_notes(self.read_notes(key, True), [undated(key, value, len(self))])
 
     def __repr__(self) -> str:
         return f"ChatMessageHistory({len(self)} message{'' if len(self) == 1 else 's'})"
-
-    # The log
 
     def __len__(self) -> int:
         return len(self._messages)
@@ -47,25 +60,9 @@ class ChatMessageHistory(BaseChatMessageHistory):
             self._messages, self._notes, self._vectors = [], {}, {}
             self._log_id = self._token = object()
 
-    # Notes and vectors
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        return {key: deepcopy(_newest(values)) for key, values in self._notes.copy().items()}
-
-    def get_note(self, key: str) -> Any:
-        return deepcopy(_newest(self._notes.get(key, {})))
-
-    def set_note(self, key: str, value: Any, log_id: object = None) -> None:
-        with self.lock:
-            length = len(self)
-            if log_id not in (None, self._log_id):
-                return
-            if value is None:
-                self._notes.pop(key, None)
-            else:
-                written_at = 0 if key.startswith(PINNED) else length
-                self._notes[key] = self._notes.get(key, {}) | {written_at: deepcopy(value)}
+    def read_notes(self, key: str | None = None, every_version: bool = False) -> list[Note]:
+        notes = list(self._notes.values()) if key is None else [self._notes.get(key, [])]
+        return [note for versions in notes for note in versions[0 if every_version else -1 :]]
 
     def read_vectors(self, name: str, start: int = 0) -> list[bytes]:
         return self._vectors.get(name, [])[start:]
@@ -78,8 +75,6 @@ class ChatMessageHistory(BaseChatMessageHistory):
             if log_id in (None, self._log_id) and start <= len(stored):
                 stored.extend(rows[len(stored) - start : max(0, length - start)])
 
-    # Taking things back
-
     @property
     def log_id(self) -> object:
         return self._log_id
@@ -87,27 +82,24 @@ class ChatMessageHistory(BaseChatMessageHistory):
     def open_log(self) -> object:
         return self._token
 
-    def _remove_turn(self, start: int, stop: int) -> None:
-        self._replace_messages(start, stop, [])
-        self._vectors = {name: rows[:start] for name, rows in self._vectors.items()}
-        earlier = {
-            key: {written_at: value for written_at, value in values.items() if written_at <= start}
-            for key, values in self._notes.items()
-        }
-        self._notes = {key: values for key, values in earlier.items() if values}
+    def cleared_since(self, token: object) -> bool:
+        return token != self.open_log()
 
-    def redact(self, edit: Edit, notes: Iterable[str] = ()) -> None:
-        with self.lock:
-            messages = [edit_message(message, edit) for message in self.messages]
-            edited = edit_texts(self._notes, edit)
-            self._replace_messages(0, len(messages), messages)
-            self._notes, self._vectors = edited, {}
-            self.set_notes(dict.fromkeys(notes))
+    def transaction(self) -> Lock:
+        return self.lock
 
-    def _replace_messages(self, start: int, stop: int, messages: list[Message]) -> None:
+    def _swap_notes(self, old: Iterable[Note], new: Iterable[Note]) -> None:
+        for note in old:
+            del self._notes[note.key][bisect_left(self._notes[note.key], note.rank, key=_RANK)]
+            if not self._notes[note.key]:
+                del self._notes[note.key]
+        for note in new:
+            versions = self._notes.setdefault(note.key, [])
+            at = bisect_left(versions, note.rank, key=_RANK)
+            is_taken = at < len(versions) and versions[at].rank == note.rank
+            versions[at : at + is_taken] = [note]
+
+    def _swap_messages(self, start: int, stop: int, messages: list[Message], wipe: bool) -> None:
         self._messages[start:stop] = messages
+        self._vectors = {name: rows[:start] for name, rows in self._vectors.items()}
         self._log_id = object()
-
-
-def _newest(values: dict[int, Any]) -> Any:
-    return next(reversed(values.values()), None)

@@ -1,19 +1,23 @@
 """A history that survives a restart, in SQLite or PostgreSQL."""
 
+import json
 import os
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
 
 from memkit.history import tables
-from memkit.history.base import PINNED, BaseChatMessageHistory
+from memkit.history.base import BaseChatMessageHistory
 from memkit.history.database import TIMEOUT, Database
-from memkit.history.redaction import Edit, edit_message, edit_texts
-from memkit.history.session import SessionRows, encode
-from memkit.history.tables import journal, sessions, vectors
+from memkit.history.notes import Note
+from memkit.history.tables import encode, notes, sessions, vectors
 from memkit.messages import Message, as_message, messages_from_dict, messages_to_dict
+
+_BATCH = 500  # rows written at a time, so that a long import needs little memory
 
 
 class SQLChatMessageHistory(BaseChatMessageHistory):
@@ -22,7 +26,7 @@ class SQLChatMessageHistory(BaseChatMessageHistory):
     `connection` is "sqlite:///chat.db", a file's path, or "postgresql://USER@HOST/NAME".
     `timeout` is how many seconds to wait for a locked database. A turn is written in one
     transaction, so threads and processes can write to one session together. In SQLite, whatever
-    is cleared, undone, redacted or deleted is also wiped from the file.
+    is cleared, forgotten, redacted or deleted is also wiped from the file.
     """
 
     def __init__(
@@ -40,161 +44,156 @@ class SQLChatMessageHistory(BaseChatMessageHistory):
         self.session_id = session_id
         self._database = Database(connection, timeout)
 
-    @property
-    def _rows(self) -> SessionRows:
-        return SessionRows(self._database, self.session_id)
-
     @staticmethod
     def list_sessions(connection: str | os.PathLike[str] = "sqlite:///chat.db") -> list[str]:
         """Return the ids of the sessions in a database. To delete one, `clear()` its history."""
-        has_notes = sessions.c.session_id.in_(sa.select(tables.notes.c.session_id))
-        in_use = sa.select(sessions.c.session_id).where((sessions.c.length > 0) | has_notes)
-        return sorted(session_id for (session_id,) in Database(connection).rows(in_use))
-
-    # The log
+        database = Database(connection)
+        with database.reading() as db:
+            if not database.version:
+                return []
+            with_notes = notes.name if database.version > 2 else "memkit_notes"
+            query = f"SELECT session_id FROM {sessions.name} WHERE length > 0"
+            return sorted(db.scalars(sa.text(f"{query} UNION SELECT session_id FROM {with_notes}")))
 
     def __len__(self) -> int:
-        return self._rows.first(sessions.c.length) or 0
+        return self._session(sessions.c.length) or 0
 
     def read(self, start: int = 0, stop: int | None = None) -> list[Message]:
         if start < 0 or (stop or 0) < 0:
             start, stop, _ = slice(start, stop).indices(len(self))
-        rows, position = self._rows, tables.messages.c.position
+        position = tables.messages.c.position
         within = [position >= start] if stop is None else [position >= start, position < stop]
-        found = rows.select([tables.messages.c.message], *within, order=position)
-        return [rows.decode(text, as_message) for (text,) in found]
+        query = self._select(tables.messages.c.message).where(*within).order_by(position)
+        with self._decoding():
+            return [as_message(json.loads(text)) for (text,) in self._database.rows(query)]
 
     def add_messages(self, messages: Iterable[Message]) -> None:
         if messages := messages_from_dict(messages):
-            with self._database.transaction():
-                first = self._rows.lock_or_create(len(messages)) - len(messages)
-                numbered = enumerate(messages, first)
-                new = ({"position": at, "message": _encode_message(m)} for at, m in numbered)
-                self._rows.insert(tables.messages, new)
+            with self._writing() as db:
+                self._append(db, len(self), messages)
 
     def clear(self) -> None:
         """Delete this session."""
-        with self.lock, self._database.transaction() as db:
-            self._rows.lock_or_create()
-            for table in (tables.messages, tables.notes, journal, vectors, sessions):
-                self._rows.delete(table)
-            self._database.wipe_afterwards(db)
+        with self.transaction() as db:
+            for table in (tables.messages, notes, vectors, sessions):
+                db.execute(table.delete().filter_by(session_id=self.session_id))
+            db.info["wipe"] = True
 
-    # Notes and vectors
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        rows = self._rows
-        found = rows.select([tables.notes.c.key, tables.notes.c.value])
-        return {rows.decode(key): rows.decode(value) for key, value in found}
-
-    def get_note(self, key: str) -> Any:
-        text = self._rows.first(tables.notes.c.value, tables.notes.c.key == encode(key))
-        return None if text is None else self._rows.decode(text)
-
-    def set_note(self, key: str, value: Any, log_id: object = None) -> None:
-        rows, row_key, text = self._rows, encode(key), None if value is None else encode(value)
-        with self._database.transaction() as db:
-            if log_id not in (None, rows.lock()):
-                return
-            length = rows.lock_or_create()
-            earlier, entries = self._replace_note(row_key, text), journal.c.key == row_key
-            if text is None:
-                rows.delete(journal, entries)
-                if earlier is not None:
-                    self._database.wipe_afterwards(db)
-            elif text != earlier and not key.startswith(PINNED):
-                entry = {"key": row_key, "length": length, "value": earlier}
-                known = rows.select([journal.c.key], entries, journal.c.length == length)
-                rows.insert(journal, [] if known else [entry])
-
-    def set_notes(self, notes: Mapping[str, Any], log_id: object = None) -> None:
-        with self.lock, self._database.transaction():
-            super().set_notes(notes, log_id)
-
-    def _replace_note(self, key: str, text: str | None) -> Any:
-        """Store or delete a note's row, and return the text that it had."""
-        earlier = self._rows.first(tables.notes.c.value, tables.notes.c.key == key)
-        self._rows.delete(tables.notes, tables.notes.c.key == key)
-        self._rows.insert(tables.notes, [] if text is None else [{"key": key, "value": text}])
-        return earlier
+    def read_notes(self, key: str | None = None, every_version: bool = False) -> list[Note]:
+        query = self._select(notes.c.key, notes.c.value, notes.c.length, notes.c.author)
+        if key is not None:
+            query = query.where(notes.c.key == encode(key)).order_by(notes.c.rank.desc())
+            query = query if every_version else query.limit(1)
+        elif not every_version:
+            newest = self._select(notes.c.key, sa.func.max(notes.c.rank)).group_by(notes.c.key)
+            query = query.where(sa.tuple_(notes.c.key, notes.c.rank).in_(newest.correlate(None)))
+        with self._database.reading() as db, self._decoding():
+            if (version := self._database.version) == tables.VERSION:
+                return [
+                    Note(json.loads(k), json.loads(v), *more) for k, v, *more in db.execute(query)
+                ]
+            old = list(tables.old_notes(db, version, self.session_id)) if version else []
+        kept = old if every_version else {note.key: note for note in reversed(old)}.values()
+        return [note for note in kept if key in (None, note.key)]
 
     def read_vectors(self, name: str, start: int = 0) -> list[bytes]:
         wanted = vectors.c.name == encode(name), vectors.c.position >= start
-        found = self._rows.select([vectors.c.vector], *wanted, order=vectors.c.position)
-        return [vector for (vector,) in found]
+        query = self._select(vectors.c.vector).where(*wanted).order_by(vectors.c.position)
+        return [vector for (vector,) in self._database.rows(query)]
 
     def add_vectors(
         self, name: str, start: int, rows: Sequence[bytes], log_id: object = None
     ) -> None:
-        with self._database.transaction():
-            current = self._rows.lock()
-            if not current or log_id not in (None, current):
-                return
-            last = self._rows.highest(vectors.c.position, vectors.c.name == encode(name))
-            stored = 0 if last is None else last + 1
-            if start <= stored:
+        last = self._select(vectors.c.position).where(vectors.c.name == encode(name))
+        with self._writing() as db:
+            stored = db.scalar(last.order_by(vectors.c.position.desc()).limit(1))
+            stored = 0 if stored is None else stored + 1
+            if log_id in (None, self.log_id) and start <= stored:
                 numbered = zip(range(stored, len(self)), rows[stored - start :], strict=False)
                 new = ({"name": encode(name), "position": at, "vector": v} for at, v in numbered)
-                self._rows.insert(vectors, new)
+                self._insert(db, vectors, new)
 
-    # Taking things back. A log_id is "TOKEN" or "TOKEN:EDITION". Only clear() ends a token, and
-    # an undo or a redaction starts a new edition.
-
-    def undo(self) -> list[Message]:
-        with self.lock, self._database.transaction():
-            return super().undo() if self._rows.lock() else []
-
-    def _remove_turn(self, start: int, stop: int) -> None:
-        rows, later = self._rows, journal.c.length > start
-        with self._database.transaction() as db:
-            changes = rows.select([journal.c.key, journal.c.value], later, order=-journal.c.length)
-            for key, earlier in changes:
-                self._replace_note(key, earlier)
-            rows.delete(journal, later)
-            for table in (tables.messages, vectors):
-                rows.delete(table, table.c.position >= start)
-            rows.update(sessions, length=start)
-            self._start_edition(db)
-
-    def redact(self, edit: Edit, notes: Iterable[str] = ()) -> None:
-        rows = self._rows
-        with self.lock, self._database.transaction() as db:
-            if not rows.lock():
-                return
-            self.set_notes(dict.fromkeys(notes))
-            for position, message in enumerate(self.read()):
-                if (edited := edit_message(message, edit)) != message:
-                    here = tables.messages.c.position == position
-                    rows.update(tables.messages, here, message=_encode_message(edited))
-            for table in (tables.notes, journal):
-                for row in rows.select(list(table.c), table.c.value.is_not(None)):
-                    if (value := encode(edit_texts(rows.decode(row.value), edit))) != row.value:
-                        this_row = [key == row._mapping[key] for key in table.primary_key]
-                        rows.update(table, *this_row, value=value)
-            rows.delete(vectors)
-            self._start_edition(db)
+    # A log_id is "TOKEN" or "TOKEN:EDITION". Only clear() ends a token.
 
     @property
-    def log_id(self) -> object:
-        return self._rows.first(sessions.c.log_id) or ""
+    def log_id(self) -> str:
+        return self._session(sessions.c.log_id) or ""
 
     def open_log(self) -> object:
-        if not self._token():  # a clear() can only be noticed if it has a row to delete
-            with self._database.transaction():
-                self._rows.lock_or_create()
-                return self._token()
-        return self._token()
+        if not (log_id := self.log_id):  # a clear() can only be noticed if it has a row to delete
+            with self._writing() as db:
+                self._create(db)
+                log_id = self.log_id
+        return log_id.partition(":")[0]
 
     def cleared_since(self, token: object) -> bool:
-        return token != self._token()
+        return token != self.log_id.partition(":")[0]
 
-    def _token(self) -> str:
-        return str(self.log_id).partition(":")[0]
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        with self.lock, self._writing() as db:
+            yield db
 
-    def _start_edition(self, db: sa.Connection) -> None:
-        self._rows.update(sessions, log_id=f"{self._token()}:{uuid.uuid4().hex}")
-        self._database.wipe_afterwards(db)
+    def _swap_notes(self, old: Iterable[Note], new: Iterable[Note]) -> None:
+        rows = [tables.note_row(self.session_id, note) for note in new]
+        places = [tables.note_row(self.session_id, note) for note in old] + rows
+        here = [column == sa.bindparam(column.name) for column in notes.primary_key]
+        with self._writing() as db:
+            if places:
+                self._create(db)
+                db.execute(notes.delete().where(*here), places)
+                self._insert(db, notes, rows)
+
+    def _swap_messages(self, start: int, stop: int, messages: list[Message], wipe: bool) -> None:
+        with self._writing() as db:
+            if token := self.log_id.partition(":")[0]:
+                for table in (tables.messages, vectors):
+                    mine = table.delete().filter_by(session_id=self.session_id)
+                    db.execute(mine.where(table.c.position >= start))
+                self._append(db, start, messages, log_id=f"{token}:{uuid.uuid4().hex}")
+                db.info["wipe"] = wipe or db.info.get("wipe")
+
+    # This session's rows
+
+    @contextmanager
+    def _writing(self) -> Iterator[sa.Connection]:
+        """A transaction that the session's other writers wait for. In SQLite, all writers do."""
+        with self._database.transaction() as db:
+            if not self._database.is_sqlite:
+                db.execute(
+                    sa.select(sa.func.pg_advisory_xact_lock(1, sa.func.hashtext(self.session_id)))
+                )
+            yield db
+
+    def _select(self, *columns: Any) -> sa.Select[Any]:
+        return sa.select(*columns).where(columns[0].table.c.session_id == self.session_id)
+
+    def _session(self, column: Any) -> Any:
+        return next((value for (value,) in self._database.rows(self._select(column))), None)
+
+    def _create(self, db: sa.Connection) -> None:
+        if not self.log_id:
+            self._insert(db, sessions, [{"log_id": uuid.uuid4().hex, "length": 0}])
+
+    def _append(self, db: sa.Connection, start: int, messages: list[Message], **more: str) -> None:
+        self._create(db)
+        numbered = enumerate(map(_encode_message, messages), start)
+        self._insert(db, tables.messages, ({"position": at, "message": m} for at, m in numbered))
+        mine = sessions.update().filter_by(session_id=self.session_id)
+        db.execute(mine.values(length=start + len(messages), **more))
+
+    def _insert(self, db: sa.Connection, table: sa.Table, rows: Iterable[dict[str, Any]]) -> None:
+        mine = ({"session_id": self.session_id, **row} for row in rows)
+        while batch := list(islice(mine, _BATCH)):
+            db.execute(table.insert(), batch)
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
+        except (TypeError, ValueError):
+            cause = f"a row of session {self.session_id!r} is damaged"
+            raise self._database.error(cause, "Restore a copy, or clear() the session.") from None
 
     # Which history this is
 

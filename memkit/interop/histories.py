@@ -2,12 +2,14 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
 from memkit.history.base import BaseChatMessageHistory
 from memkit.history.in_memory import ChatMessageHistory
+from memkit.history.notes import Note
 from memkit.interop.checks import lacks
 from memkit.messages import Message, as_message, messages_from_dict, messages_to_dict
 
@@ -16,8 +18,9 @@ def as_history(value: Any) -> BaseChatMessageHistory:
     """Return a history of ours, given one, what JSON kept of one, or someone else's."""
     if isinstance(value, BaseChatMessageHistory):
         return value
-    if isinstance(value, dict) and set(value) == {"messages", "notes"}:
-        return ChatMessageHistory(**value)
+    if isinstance(value, dict) and set(value) - {"versions"} == {"messages", "notes"}:
+        versions = TypeAdapter(list[Note]).validate_python(value.get("versions", []))
+        return ChatMessageHistory(value["messages"], value["notes"], versions)
     if isinstance(value, type) or lacks(value, "messages", "add_messages", "clear"):
         raise ValueError("pass a history, such as ChatMessageHistory(messages=[...]).")
     return AdaptedHistory(value)
@@ -27,7 +30,10 @@ def _dump(history: BaseChatMessageHistory, info: Any) -> dict[str, Any]:
     """The content only: a database's address may hold a password."""
     with history.lock:
         messages = messages_to_dict(history.messages, with_time=info.mode_is_json())
-        return {"notes": history.notes, "messages": messages}
+        dump: dict[str, Any] = {"notes": history.notes, "messages": messages}
+        if dump["notes"] and info.mode_is_json():
+            dump["versions"] = [note._asdict() for note in history.read_notes(every_version=True)]
+        return dump
 
 
 AnyHistory = Annotated[BaseChatMessageHistory, PlainValidator(as_history), PlainSerializer(_dump)]
@@ -44,10 +50,13 @@ class AdaptedHistory(ChatMessageHistory):
         super().__init__()
         self.store = store
         self._length = 0
+        self._owed: list[Any] | None = None  # what the store held, if refilling it failed
 
     def _stored(self) -> Any:
         """The store's messages. If it was cleared behind our back, the notes must go too."""
         with self.lock:
+            if self._owed is not None:
+                self._refill(self._owed)
             messages = self.store.messages
             if len(messages) < self._length:
                 super().clear()
@@ -78,32 +87,46 @@ class AdaptedHistory(ChatMessageHistory):
         with self.lock:
             self.store.clear()
             super().clear()
-            self._length = 0
+            self._length, self._owed = 0, None
+
+    @property
+    def log_id(self) -> object:
+        self._stored()
+        return super().log_id
 
     def open_log(self) -> object:
         self._stored()
         return super().open_log()
 
-    def _replace_messages(self, start: int, stop: int, messages: list[Message]) -> None:
-        """Refill the store. A message that stays is put back as the store's own object."""
-        kept = list(self._stored())
-        kept[start:stop] = [
-            theirs if new == as_message(theirs) else self._converted([new])[0]
-            for theirs, new in zip(kept[start:stop], messages, strict=False)
-        ]
+    def read_notes(self, key: str | None = None, every_version: bool = False) -> list[Note]:
+        self._stored()
+        return super().read_notes(key, every_version)
+
+    def _swap_messages(self, start: int, stop: int, messages: list[Message], wipe: bool) -> None:
+        """Such a store can only be cleared and refilled. If that fails, it is put back."""
+        before = list(self._stored())
+        after = (
+            before[:start]
+            + [
+                theirs if new == as_message(theirs) else self._converted([new])[0]
+                for theirs, new in zip(before[start:stop], messages, strict=False)
+            ]
+            + before[stop:]
+        )
+        if start < stop:
+            self._owed = before
+            try:
+                self._refill(after)
+            finally:
+                with suppress(Exception):  # while it is owed, each use of the history tries again
+                    self._stored()
+        super()._swap_messages(start, stop, [], wipe)
+
+    def _refill(self, messages: list[Any]) -> None:
         self.store.clear()
-        if kept:
-            self.store.add_messages(kept)
-        self._length, self._log_id = len(kept), object()
-
-    @property
-    def notes(self) -> dict[str, Any]:
-        self._stored()
-        return super().notes
-
-    def get_note(self, key: str) -> Any:
-        self._stored()
-        return super().get_note(key)
+        if messages:
+            self.store.add_messages(messages)
+        self._length, self._owed = len(messages), None
 
     def __eq__(self, other: object) -> bool:
         """Two memories that were given one store share one history."""

@@ -1,10 +1,12 @@
 """Let any object with a memory's four members serve as one: LangChain's, or your own."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Protocol
 
-from memkit.concurrency import call_async
+from memkit.concurrency import call
+from memkit.context import Context, read_context
 from memkit.interop.checks import must_have
-from memkit.memory.base import BaseMemory
+from memkit.memory.base import BaseMemory, ContextMemory
 from memkit.messages import Message
 from memkit.serializable import NESTED
 
@@ -27,13 +29,17 @@ AnyMemory = Annotated[
 ]
 """The type of a field that holds a memory."""
 
+_WAYS_TO_LOAD = {"load_memory_variables", "aload_memory_variables", "buffer", "buffer_as_str"}
 
-def as_memory(memory: Memory) -> BaseMemory:
+
+def as_memory(memory: Memory) -> ContextMemory:
     """Return a memory of ours as it is, and any other wrapped to behave like ours."""
-    return memory if isinstance(memory, BaseMemory) else AdaptedMemory(memory=memory)
+    if isinstance(memory, ContextMemory) and type(memory).__module__.startswith("memkit."):
+        return memory
+    return AdaptedMemory(memory=memory)
 
 
-class AdaptedMemory(BaseMemory):
+class AdaptedMemory(ContextMemory):
     """Someone else's memory. Its own async methods and `undo` are used if it has them."""
 
     memory: Any
@@ -42,28 +48,32 @@ class AdaptedMemory(BaseMemory):
     def memory_variables(self) -> list[str]:
         return list(self.memory.memory_variables)
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> Any:
-        return self.memory.load_memory_variables(inputs)
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        for cls in type(self.memory).__mro__:  # a subclass that loads in its own way is heeded
+            if "load_context" in vars(cls):
+                return dict(self.memory.load_context(inputs))
+            if _WAYS_TO_LOAD & vars(cls).keys():
+                break
+        loaded = call(self.memory, "load_memory_variables", inputs)
+        if not isinstance(loaded, dict):
+            raise TypeError("load_memory_variables must return a dict, such as {'history': text}.")
+        human = getattr(self.memory, "human_prefix", "Human")
+        ai = getattr(self.memory, "ai_prefix", "AI")
+        return {name: read_context(name, value, human, ai) for name, value in loaded.items()}
 
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
-        self.memory.save_context(inputs, outputs)
+        call(self.memory, "save_context", inputs, outputs)
 
     def clear(self) -> None:
-        self.memory.clear()
+        call(self.memory, "clear")
 
     def undo(self) -> list[Message]:
         if not can_undo(self.memory):
             return BaseMemory.undo(self.memory)  # which says that it can't
         return list(self.memory.undo() or [])
 
-    async def aload_memory_variables(self, inputs: dict[str, Any]) -> Any:
-        return await call_async(self.memory, "load_memory_variables", inputs)
-
-    async def asave_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
-        await call_async(self.memory, "save_context", inputs, outputs)
-
-    async def aclear(self) -> None:
-        await call_async(self.memory, "clear")
+    def _watch(self) -> Callable[[], bool]:
+        return self.memory._watch() if isinstance(self.memory, BaseMemory) else super()._watch()
 
 
 def can_undo(memory: Any) -> bool:

@@ -1,7 +1,6 @@
 """Read a message in any of the forms that memkit, LangChain and OpenAI write."""
 
 import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -89,9 +88,3 @@ def read_tool_call(call: Any) -> dict[str, Any]:
     with suppress(ValueError, TypeError, RecursionError):  # what isn't JSON is kept as written
         args = parsed if isinstance(parsed := json.loads(args), dict) else args
     return {"name": function["name"], "args": args, "id": call.get("call_id") or call.get("id")}
-
-
-def read_dialogue(text: str) -> list[tuple[str, str]]:
-    """Return the (speaker, text) pairs of a transcript that someone else's memory wrote, if any."""
-    before, *turns = re.split("(?:^|\n)(Human|AI|System): ", text)
-    return [] if before.strip() else list(zip(turns[::2], turns[1::2], strict=True))

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Protocol
 
+from memkit.context import read_context
 from memkit.interop.checks import must_have
 from memkit.interop.openai import to_openai
-from memkit.messages import Message, as_messages, messages_from_dict
+from memkit.messages import Message, messages_from_dict
 from memkit.serializable import NESTED
 
 
@@ -43,7 +44,8 @@ class Template:
             return str(self.prompt.format(**values))
         if type(self.prompt).__module__.startswith("langchain"):  # it takes dicts, but not text
             names = [name for name in self.placeholders if name in values]
-            values = values | {name: to_openai(as_messages(name, values[name])) for name in names}
+            lists = {name: read_context(name, values[name]).as_messages() for name in names}
+            values = values | {name: to_openai(messages) for name, messages in lists.items()}
         return messages_from_dict(self.prompt.format_messages(**values))
 
 

@@ -1,9 +1,11 @@
 """What every memory must do: say what it supplies, load it, save a turn, and clear."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from memkit.concurrency import in_thread
+from memkit.context import Context
 from memkit.messages import Message
 from memkit.serializable import Serializable
 
@@ -39,11 +41,9 @@ class BaseMemory(Serializable, ABC):
             "its turns in a history by inheriting from BaseChatMemory."
         )
 
-    def _begin_turn(self) -> Any:
-        """Return a mark, with which a chain asks `_cleared_since` before it saves the turn."""
-
-    def _cleared_since(self, begun: Any) -> bool:
-        return False
+    def _watch(self) -> Callable[[], bool]:
+        """Return a function that says whether the memory has been cleared since now."""
+        return lambda: False
 
     async def aload_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
         """The async form of `load_memory_variables`."""
@@ -56,3 +56,14 @@ class BaseMemory(Serializable, ABC):
     async def aclear(self) -> None:
         """The async form of `clear`."""
         await in_thread(self.clear)
+
+
+class ContextMemory(BaseMemory):
+    """A memory that says which of what it shows is notes, dialogue or recalled, as memkit's do."""
+
+    @abstractmethod
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        """Return a `Context` for each of `memory_variables`. This is what a chain calls."""
+
+    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        return {name: context.value for name, context in self.load_context(inputs).items()}

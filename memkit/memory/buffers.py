@@ -1,18 +1,14 @@
 """Buffers with a limit: the last few turns, or as many as fit in a number of tokens."""
 
 import warnings
+from functools import cached_property
 
 from pydantic import Field
 
-from memkit.interop.models import Model
+from memkit.interop.models import Model, as_model
 from memkit.memory.chat import ConversationBufferMemory, Count
 from memkit.messages import Message
-
-__all__ = [
-    "ConversationBufferMemory",
-    "ConversationBufferWindowMemory",
-    "ConversationTokenBufferMemory",
-]
+from memkit.models.base import LanguageModel
 
 
 class ConversationBufferWindowMemory(ConversationBufferMemory):
@@ -34,9 +30,13 @@ class ConversationTokenBufferMemory(ConversationBufferMemory):
     llm: Model = Field(exclude=True)
     max_token_limit: Count = 2000
 
+    @cached_property
+    def _model(self) -> LanguageModel:
+        return as_model(self.llm)
+
     @property
     def buffer_as_messages(self) -> list[Message]:
-        messages = self._turns_within(self.max_token_limit, self.llm)
+        messages = self._turns_within(self.max_token_limit, self._model)
         if not messages and self.max_token_limit and len(self.chat_memory):
             warnings.warn(
                 f"The newest turn alone is over max_token_limit={self.max_token_limit}, so this "

@@ -1,26 +1,20 @@
 """Memories that keep their turns in a history, and the simplest of them: the buffer."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from memkit.context import Context
 from memkit.history.in_memory import ChatMessageHistory
 from memkit.interop.histories import AnyHistory
 from memkit.interop.messages import is_message
-from memkit.interop.models import as_model
-from memkit.memory.base import BaseMemory
-from memkit.messages import (
-    AIMessage,
-    HumanMessage,
-    Message,
-    ToolMessage,
-    get_buffer_string,
-    write_lines,
-)
+from memkit.memory.base import BaseMemory, ContextMemory
+from memkit.messages import AIMessage, HumanMessage, Message, ToolMessage, get_buffer_string
+from memkit.models.base import LanguageModel
 
 Count = Annotated[int, Field(ge=0)]
 """The type of a limit. With a limit of 0, nothing is shown."""
@@ -48,8 +42,9 @@ class BaseChatMemory(BaseMemory):
         said = pick(inputs, "input_key", self.input_key, [*self.memory_variables, "stop"])
         output_key = self.output_key or ("output" if "output" in outputs else None)
         reply = pick(outputs, "output_key", output_key)
-        now = datetime.now(UTC)
-        self.chat_memory.add_messages([HumanMessage(said, time=now), AIMessage(reply, time=now)])
+        now, calls = datetime.now(UTC), getattr(reply, "tool_calls", ())
+        turn = [HumanMessage(said, time=now), AIMessage(reply, calls, time=now)]
+        self.chat_memory.add_messages(turn)
         self._catch_up()
 
     def clear(self) -> None:
@@ -64,11 +59,8 @@ class BaseChatMemory(BaseMemory):
     def _catch_up(self) -> None:
         """Bring whatever is made from the history, such as a summary, up to date."""
 
-    def _begin_turn(self) -> Any:
-        return self.chat_memory.open_log()
-
-    def _cleared_since(self, begun: Any) -> bool:
-        return self.chat_memory.cleared_since(begun)
+    def _watch(self) -> Callable[[], bool]:
+        return partial(self.chat_memory.cleared_since, self.chat_memory.open_log())
 
     def _text(self, messages: Sequence[Message]) -> str:
         return get_buffer_string(messages, self.human_prefix, self.ai_prefix)
@@ -81,7 +73,7 @@ class BaseChatMemory(BaseMemory):
         return _in_order(islice(self._newest_first(), k))
 
     def _turns_within(
-        self, limit: int, llm: Any, start: int = 0, stop: int | None = None
+        self, limit: int, model: LanguageModel, start: int = 0, stop: int | None = None
     ) -> list[Message]:
         """The newest whole turns between two positions that fit in `limit` tokens.
 
@@ -89,9 +81,9 @@ class BaseChatMemory(BaseMemory):
         """
         kept, sizes, known = [], {}, self._sizes
         for turn in self._newest_first(start, stop):
-            lines = write_lines(turn, self.human_prefix, self.ai_prefix)
+            lines = get_buffer_string(turn, self.human_prefix, self.ai_prefix)
             key = hash(lines)
-            sizes[key] = known.get(key) or as_model(llm).get_num_tokens(lines + "\n")
+            sizes[key] = known.get(key) or model.get_num_tokens(lines + "\n")
             limit -= sizes[key]
             if limit < 0:
                 break
@@ -105,7 +97,7 @@ class BaseChatMemory(BaseMemory):
         return {}
 
 
-class ConversationBufferMemory(BaseChatMemory):
+class ConversationBufferMemory(BaseChatMemory, ContextMemory):
     """Shows the whole conversation. It loses nothing, and the prompt grows on every turn.
 
     >>> memory = ConversationBufferMemory()
@@ -127,6 +119,11 @@ class ConversationBufferMemory(BaseChatMemory):
     def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
         return {self.memory_key: self.buffer}
 
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        messages = self.buffer_as_messages
+        value = list(messages) if self.return_messages else self._text(messages)
+        return {self.memory_key: Context(value, dialogue=messages)}
+
     @property
     def buffer(self) -> str | list[Message]:
         """What this memory shows: text, or messages if `return_messages` is set."""
@@ -135,18 +132,23 @@ class ConversationBufferMemory(BaseChatMemory):
     @property
     def buffer_as_str(self) -> str:
         """What this memory shows, as text."""
-        return get_buffer_string(self.buffer_as_messages, self.human_prefix, self.ai_prefix)
+        return self._text(self.buffer_as_messages)
 
     @property
     def buffer_as_messages(self) -> list[Message]:
         """What this memory shows, as messages."""
         if self.keep_tool_results is None:
-            return self.chat_memory.messages
+            return self.chat_memory.read()
         return self._last_turns(None)
 
     def _newest_first(self, start: int = 0, stop: int | None = None) -> Iterator[list[Message]]:
         turns, keep = self.chat_memory.turns_newest_first(start, stop), self.keep_tool_results
         return turns if keep is None else _clear_old_results(turns, keep)
+
+
+def query_of(memory: Any, inputs: dict[str, Any]) -> str:
+    """Return the user's new message, for a memory that searches with it."""
+    return pick(inputs, "input_key", memory.input_key, [*memory.memory_variables, "stop"])
 
 
 def pick(values: dict[str, Any], setting: str, key: str | None, ignore: Iterable[str] = ()) -> str:

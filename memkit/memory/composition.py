@@ -1,16 +1,19 @@
 """Memories that hold fixed values, or are made of other memories."""
 
-from collections.abc import Iterator
-from contextlib import AsyncExitStack, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from copy import deepcopy
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_serializer
 
-from memkit.concurrency import in_thread
+from memkit.context import Context
 from memkit.interop.memories import AnyMemory, as_memory, can_undo, members_of
-from memkit.memory.base import BaseMemory
+from memkit.memory.base import BaseMemory, ContextMemory
 from memkit.memory.chat import BaseChatMemory
+from memkit.memory.links import Links
+from memkit.memory.vector import VectorStoreRetrieverMemory
 from memkit.messages import Message
 
 
@@ -37,7 +40,7 @@ class SimpleMemory(BaseMemory):
         return []
 
 
-class CombinedMemory(BaseMemory):
+class CombinedMemory(ContextMemory):
     """Several memories used as one. Each fills its own variables and is given only the turn.
 
     Members may share one `chat_memory`; the turn is then written to it once.
@@ -57,51 +60,72 @@ class CombinedMemory(BaseMemory):
     def memory_variables(self) -> list[str]:
         return [name for memory in self.memories for name in memory.memory_variables]
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        loaded: dict[str, Any] = {}
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        for links in self._links:
+            links.check()
+        contexts: dict[str, Context] = {}
         for memory in self.memories:
-            loaded |= memory.load_memory_variables(self._turn_only(inputs))
-        return loaded
+            contexts |= as_memory(memory).load_context(self._turn_only(inputs))
+        return contexts
 
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
+        counts = [len(links.memory.document_ids) for links in self._links]
         for memory in self._members_to_save():
-            memory.save_context(self._turn_only(inputs), dict(outputs))
+            as_memory(memory).save_context(self._turn_only(inputs), dict(outputs))
+        for links, count in zip(self._links, counts, strict=True):
+            links.add(links.memory.document_ids[count:], inputs)
         self._catch_up_sharers()
 
     def clear(self) -> None:
         """Clear every member, even if one of them raises an error."""
         with ExitStack() as on_leaving:
             for memory in reversed(self.memories):
-                on_leaving.callback(memory.clear)
+                on_leaving.callback(as_memory(memory).clear)
+            for links in self._links:
+                links.check(always=True)
 
     def undo(self) -> list[Message]:
         """Take the last turn back from every member, or from none if one of them can't."""
-        members = sorted(self._members_to_save(), key=can_undo)  # one that can't refuses first
+        for links in self._links:
+            links.memory._store("undo")
+            links.check(always=True)
+        linked = [id(links.memory) for links in self._links if links.has_last_document()]
+        members = [memory for memory in self._members_to_save() if id(memory) not in linked]
+        members.sort(key=can_undo)  # one that can't refuses first
         removed = [as_memory(memory).undo() for memory in members]
+        for links in self._links:
+            links.check()
         self._catch_up_sharers()
         return next((messages for messages in reversed(removed) if messages), [])
 
-    def _begin_turn(self) -> Any:
-        return [(memory, memory._begin_turn()) for memory in map(as_memory, self.memories)]
+    def _watch(self) -> Callable[[], bool]:
+        watches = [as_memory(memory)._watch() for memory in self.memories]
+        return lambda: any(was_cleared() for was_cleared in watches)
 
-    def _cleared_since(self, begun: Any) -> bool:
-        return any(memory._cleared_since(mark) for memory, mark in begun)
+    @cached_property
+    def _links(self) -> list[Links]:
+        """Each vector memory's documents are linked to the turns of the first history."""
+        members = members_of(self)
+        histories = [one.chat_memory for one in members if isinstance(one, BaseChatMemory)]
+        vectors = [one for one in members if isinstance(one, VectorStoreRetrieverMemory)]
+        return [Links(memory, history) for memory in vectors for history in histories[:1]]
 
-    async def aload_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        loaded: dict[str, Any] = {}
-        for memory in self.memories:
-            loaded |= await as_memory(memory).aload_memory_variables(self._turn_only(inputs))
-        return loaded
+    @model_serializer(mode="wrap", when_used="json")
+    def _with_shares(self, dump: Any) -> dict[str, Any]:
+        histories = [memory.chat_memory for memory in _chats_in(self)]
+        return {**dump(self), "shares": [histories.index(history) for history in histories]}
 
-    async def asave_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
-        for memory in self._members_to_save():
-            await as_memory(memory).asave_context(self._turn_only(inputs), dict(outputs))
-        await in_thread(self._catch_up_sharers)
-
-    async def aclear(self) -> None:
-        async with AsyncExitStack() as on_leaving:
-            for memory in reversed(self.memories):
-                on_leaving.push_async_callback(as_memory(memory).aclear)
+    @classmethod
+    def _from_saved(cls, shares: list[int] | None = None, **settings: Any) -> Self:
+        """`shares` has, for each member with a history, the first member that has the same one."""
+        memory = cls(**settings)
+        chats = _chats_in(memory)
+        if shares is None:  # older JSON doesn't say, so histories that are alike were one
+            held = [(c.chat_memory.read(), c.chat_memory.notes) for c in chats]
+            shares = [held.index(one) if one[0] else n for n, one in enumerate(held)]
+        for chat, first in zip(chats, shares, strict=False):
+            chat.chat_memory = chats[first].chat_memory
+        return memory
 
     def _turn_only(self, inputs: dict[str, Any]) -> dict[str, Any]:
         loaded = self.memory_variables
@@ -125,7 +149,7 @@ class CombinedMemory(BaseMemory):
             memory._catch_up()
 
 
-class ReadOnlySharedMemory(BaseMemory):
+class ReadOnlySharedMemory(ContextMemory):
     """Lets a second chain read another's `memory` without writing to it or clearing it."""
 
     memory: AnyMemory
@@ -134,11 +158,8 @@ class ReadOnlySharedMemory(BaseMemory):
     def memory_variables(self) -> list[str]:
         return self.memory.memory_variables
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        return deepcopy(self.memory.load_memory_variables(inputs))
-
-    async def aload_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        return deepcopy(await as_memory(self.memory).aload_memory_variables(inputs))
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        return deepcopy(as_memory(self.memory).load_context(inputs))
 
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
         """Do nothing: this view only reads."""
@@ -149,3 +170,12 @@ class ReadOnlySharedMemory(BaseMemory):
     def undo(self) -> list[Message]:
         """Do nothing: this view only reads."""
         return []
+
+
+def _chats_in(memory: Any) -> list[BaseChatMemory]:
+    """The memories with a history inside this one, those behind a read-only view included."""
+    if isinstance(memory, ReadOnlySharedMemory):
+        return _chats_in(memory.memory)
+    if isinstance(memory, CombinedMemory):
+        return [chat for member in memory.memories for chat in _chats_in(member)]
+    return [memory] if isinstance(memory, BaseChatMemory) else []

@@ -4,10 +4,12 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, PrivateAttr
 
-from memkit.history.base import PINNED
+from memkit.context import Context, read_context
+from memkit.history.notes import PINNED
 from memkit.interop.checks import lacks, must_have
-from memkit.memory.chat import Count, pick
+from memkit.memory.chat import Count, query_of
 from memkit.memory.entity_store import EntityStore
+from memkit.memory.hand_edits import digest, was_edited
 from memkit.memory.names import NameIndex, read_names
 from memkit.memory.notes import Notes, NoteTakingMemory
 from memkit.memory.prompts import ENTITY_EXTRACTION_PROMPT, ENTITY_SUMMARIZATION_PROMPT
@@ -40,9 +42,9 @@ class ConversationEntityMemory(NoteTakingMemory):
         default=None, alias="entity_store", repr=False
     )
     _NAME: ClassVar[str] = "entities"
+    _BOOKMARK: ClassVar[str] = "entities_read"
     _known: NameIndex = PrivateAttr(default_factory=NameIndex)  # the names that have a note
     _found: tuple[tuple[str, str], list[str]] | None = None  # the last search, and its names
-    _found_in: object = None  # the history's log_id at that search
 
     @property
     def entity_store(self) -> Any:
@@ -67,18 +69,20 @@ class ConversationEntityMemory(NoteTakingMemory):
     def memory_variables(self) -> list[str]:
         return ["entities", self.chat_history_key]
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        said = pick(inputs, "input_key", self.input_key, [*self.memory_variables, "stop"])
-        recent = self._last_turns(self.k)
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        self._catch_up_if_erased()
+        said, recent = query_of(self, inputs), self._last_turns(self.k)
         self._read_known_names()
         names = self._known.find_in(said)
         with warn_on_failure(
             "find the names in the input", "Only names with a note are looked up."
         ):
             names = self._find_names(said, recent)
+        turns = list(recent) if self.return_messages else self._text(recent)
+        notes = {name: self.entity_store.get(name, "") for name in names}
         return {
-            self.chat_history_key: recent if self.return_messages else self._text(recent),
-            "entities": {name: self.entity_store.get(name, "") for name in names},
+            self.chat_history_key: Context(turns, dialogue=recent),
+            "entities": read_context("entities", notes),
         }
 
     def clear(self) -> None:
@@ -92,7 +96,7 @@ class ConversationEntityMemory(NoteTakingMemory):
         with self.chat_memory.lock:
             if self.own_store is not None:
                 self._restore_own_store()
-            if self._found_in != self.chat_memory.log_id:  # a turn has been taken back
+            if self._log_read not in (None, self.chat_memory.log_id):  # something was taken back
                 self._found = None
             self._read_known_names()
             super()._take_notes(**how)
@@ -104,7 +108,9 @@ class ConversationEntityMemory(NoteTakingMemory):
         }
         covered = f"{_BEFORE}{self._bookmark():09}"
         for key in sorted((key for key in changes if key > covered), reverse=True):
-            for name, old in changes[key]:
+            for name, old, *written in changes[key]:
+                if written and written != [digest(self._note_on(name))]:
+                    continue  # a person has changed it since
                 if old is None and not lacks(self.own_store, "delete"):
                     self.entity_store.delete(name)
                 else:
@@ -119,7 +125,7 @@ class ConversationEntityMemory(NoteTakingMemory):
         window = [one for turn in [*earlier, messages][-max(self.k, 1) :] for one in turn]
         notes = {name: self._rewrite(name, said, window) for name in names}
         limit = self.max_summary_tokens  # and an empty reply must not erase what was known
-        return {name: keep_newest(self.llm, note, limit) for name, note in notes.items() if note}
+        return {name: keep_newest(self._model, note, limit) for name, note in notes.items() if note}
 
     def _rewrite(self, name: str, said: str, window: list[Message]) -> str:
         values = {
@@ -127,18 +133,18 @@ class ConversationEntityMemory(NoteTakingMemory):
             "summary": self._note_on(name),
             **self._prompt_values(said, window),
         }
-        return write(self.llm, self.entity_summarization_prompt, **values)
+        return write(self._model, self.entity_summarization_prompt, **values)
 
-    def _store(self, notes: Notes, bookmark: int, log_id: object) -> None:
+    def _to_store(self, notes: Notes, bookmark: int) -> Notes:
+        notes = {n: notes[n] for n in notes if not was_edited(self.chat_memory, bookmark, n)}
         self._known.add(notes)
-        if self.own_store is None:
-            notes = {EntityStore.PREFIX + name: note for name, note in notes.items()}
-        elif notes and self.chat_memory.log_id == log_id:
-            before = [[name, self._note_on(name) or None] for name in notes]
+        stored: Notes = {EntityStore.PREFIX + name: note for name, note in notes.items()}
+        if notes and self.own_store is not None:
+            before = [[name, self._note_on(name) or None, digest(notes[name])] for name in notes]
             for name, note in notes.items():
                 self.own_store.set(name, note)
-            notes = {f"{_BEFORE}{bookmark:09}": before}
-        super()._store(notes, bookmark, log_id)
+            stored = {f"{_BEFORE}{bookmark:09}": before}
+        return stored | {self._BOOKMARK: bookmark}
 
     def _find_names(self, said: str, recent: list[Message]) -> list[str]:
         """Ask the model for names, unless the load before this save has just asked the same."""
@@ -146,14 +152,14 @@ class ConversationEntityMemory(NoteTakingMemory):
         question, found = (values["input"], values["history"]), self._found
         if found and found[0] == question:
             return found[1]
-        names = read_names(write(self.llm, self.entity_extraction_prompt, **values))
+        names = read_names(write(self._model, self.entity_extraction_prompt, **values))
         if self.entity_extraction_prompt == ENTITY_EXTRACTION_PROMPT:
             # A model may invent a name, or miss one. The text settles both.
             text = "\n".join([*(message.content for message in recent), said])
             real = NameIndex(names).find_in(text)
             names = [name for name in names if name in real] + self._known.find_in(said)
         names = list(dict.fromkeys(map(self._known.spelling, names)))[:_MOST_NAMES]
-        self._found, self._found_in = (question, names), self.chat_memory.log_id
+        self._found = question, names
         return names
 
     def _note_on(self, name: str) -> str:

@@ -1,6 +1,7 @@
 """Where an entity memory keeps its notes: beside the messages, in the history."""
 
 from memkit.history.base import BaseChatMessageHistory
+from memkit.memory.hand_edits import mark_edited
 
 
 class EntityStore:
@@ -14,12 +15,10 @@ class EntityStore:
     @property
     def store(self) -> dict[str, str]:
         """A copy of every note, by name."""
-        notes = sorted(self._history.notes.items())
-        return {
-            key.removeprefix(self.PREFIX): note
-            for key, note in notes
-            if key.startswith(self.PREFIX)
-        }
+        notes = sorted(
+            note for note in self._history.read_notes() if note.key.startswith(self.PREFIX)
+        )
+        return {note.key.removeprefix(self.PREFIX): note.value for note in notes}
 
     def get(self, key: str, default: str | None = None) -> str | None:
         """Return the note on one name."""
@@ -27,8 +26,10 @@ class EntityStore:
         return default if note is None else str(note)
 
     def set(self, key: str, value: str | None) -> None:
-        """Replace the note on one name."""
-        self._history.set_note(self.PREFIX + key, value)
+        """Replace the note on one name. No `undo` takes this back."""
+        with self._history.transaction():
+            self._history.set_note(self.PREFIX + key, value, by="hand")
+            mark_edited(self._history, key)
 
     def delete(self, key: str) -> None:
         """Delete the note on one name. The messages it came from stay in the history."""
@@ -40,8 +41,10 @@ class EntityStore:
 
     def clear(self) -> None:
         """Delete every note."""
-        for name in self.store:
-            self.delete(name)
+        with self._history.transaction():
+            for name in self.store:
+                mark_edited(self._history, name)
+            self._history.set_notes({self.PREFIX + name: None for name in self.store})
 
     def __repr__(self) -> str:
         return f"EntityStore({self.store})"

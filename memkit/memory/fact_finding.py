@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from memkit.memory.fact_list import FORGOTTEN, Fact
+from memkit.memory.fact_list import Fact
 from memkit.memory.sentences import key_words, names_and_numbers, sentences, words
 from memkit.memory.writing import MOST_TOKENS_READ, clip, write
+from memkit.messages import FORGOTTEN
+from memkit.models.base import LanguageModel
 
 _OPERATION = re.compile(r"(?i)[-*\s]*(?:ADD\b|REPLACE\W*(\d{1,9}))[\s:.]*(.*)")
 _CLOSING = re.compile(r"(?:\d+\. )?(.*) CLOSE\W*")
 
 
-def find_facts(llm: Any, prompt: Any, said: str, known: Sequence[Fact]) -> Iterator[Fact]:
+def find_facts(llm: LanguageModel, prompt: Any, said: str, known: Sequence[Fact]) -> Iterator[Fact]:
     """Have the model read a message, and return the facts that it writes.
 
     A fact with an invented name or number is refused, and closes nothing. The user's own sentence

@@ -4,14 +4,19 @@ A stored fact never changes. It names the fact that it replaces, and that is wha
 older one. So taking a fact back opens the older one again.
 """
 
+from array import array
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from memkit.history.base import PINNED
+import numpy as np
 
-FORGOTTEN = "[forgotten]"
-_KEYS = ("fact:", f"{PINNED}fact:")
+from memkit.history.notes import PINNED
+from memkit.messages import FORGOTTEN
+from memkit.retrieval.keywords import KeywordIndex
+from memkit.retrieval.vectors import Floats, VectorIndex, best_first
+
+FACT_KEYS = ("fact:", f"{PINNED}fact:")
 
 
 @dataclass(frozen=True)
@@ -57,47 +62,70 @@ def as_note(fact: Fact) -> dict[str, Any]:
     return {name: getattr(fact, name) for name in names} | {"time": seconds, "place": [*fact.place]}
 
 
-def read_facts(notes: dict[str, Any]) -> list[Fact]:
-    """Return the facts in a history's notes, in the order read. Replaced or repeated ones close.
+def from_note(note: dict[str, Any]) -> Fact:
+    """Return the fact that `as_note` wrote."""
+    time = None if note["time"] is None else datetime.fromtimestamp(note["time"], UTC)
+    fields: dict[str, Any] = note | {"time": time, "place": tuple(note["place"])}
+    return Fact(**fields)
 
-    A fact that is dated before the one that it replaces is itself the closed one.
-    """
-    stored = [_read(note) for key, note in notes.items() if key.startswith(_KEYS)]
-    facts, current = sorted(stored, key=lambda fact: fact.place), dict[str | None, int]()
-    previous: dict[int, int] = {}  # from a fact's position to that of the one that it closed
-    forgotten: list[int] = []
 
-    def close(older: int, newer: int) -> None:
-        facts[older] = replace(facts[older], closed=True, until=facts[newer].time)
-        previous[newer] = older
+class FactList:
+    """Facts in the order stored, with which of them are closed, and indexes to search them by."""
 
-    for position, fact in enumerate(facts):
+    def __init__(self) -> None:
+        self.facts: list[Fact] = []
+        self.keywords, self.vectors = KeywordIndex(), VectorIndex()
+        self.last_said = Fact("", turn=0, place=(-1, 0))  # the newest fact that came from a turn
+        self._current: dict[str | None, int] = {}  # from a text to its fact's position
+        self._previous: dict[int, int] = {}  # from a position to that of the fact that it closed
+        self._forgotten: list[int] = []
+        self._families = array("i")  # facts that replace one another share a number
+        self._is_shown = array("b")
+
+    @property
+    def next_number(self) -> int:
+        """The number that the next fact is stored under."""
+        return self.facts[-1].place[1] + 1 if self.facts else 1
+
+    def add(self, fact: Fact) -> None:
+        """Add a fact, which closes one that it replaces or repeats, unless that is dated later."""
+        facts, position = self.facts, len(self.facts)
+        facts.append(fact)
+        self.keywords.add(fact.quote or fact.text)
+        self._families.append(position)
+        self._is_shown.append(fact.text != FORGOTTEN)
+        self.last_said = self.last_said if fact.turn is None else fact
         for text in (fact.replaces, fact.text):
-            old, newer = current.get(text), None
+            old, newer = self._current.get(text), None
             while old is not None and _is_before(fact, facts[old]):
-                old, newer = previous.get(old), old
+                old, newer = self._previous.get(old), old
             if old is not None:
-                close(old, position)
+                self._close(old, position)
+                self._families[position] = self._families[old]
             if newer is not None:
-                close(position, newer)
+                self._close(position, newer)
                 break
-            current.pop(text, None)
+            self._current.pop(text, None)
         # Forgotten facts can't be told apart, so they close one only if they are all newer.
-        rivals = forgotten if fact.replaces == FORGOTTEN else []
+        rivals = self._forgotten if fact.replaces == FORGOTTEN else []
         if rivals and all(_is_before(fact, facts[rival]) for rival in rivals):
-            facts[position] = replace(fact, closed=True, until=facts[rivals[-1]].time)
+            self._close(position, rivals[-1])
         if fact.text == FORGOTTEN:
-            forgotten.append(position)
+            self._forgotten.append(position)
         elif not facts[position].closed:
-            current[fact.text] = position
-    return facts
+            self._current[fact.text] = position
+
+    def best(self, scores: Floats, count: int) -> list[Fact]:
+        """Return the best current facts. Each has the top score of those that it replaced."""
+        families, shown = np.array(self._families), np.flatnonzero(self._is_shown)
+        top = np.full_like(scores, -np.inf)
+        np.maximum.at(top, families, scores)
+        return [self.facts[shown[at]] for at in best_first(top[families[shown]], count)]
+
+    def _close(self, older: int, newer: int) -> None:
+        self.facts[older] = replace(self.facts[older], closed=True, until=self.facts[newer].time)
+        self._previous[newer], self._is_shown[older] = older, False
 
 
 def _is_before(fact: Fact, other: Fact) -> bool:
     return fact.time is not None and other.time is not None and fact.time < other.time
-
-
-def _read(note: dict[str, Any]) -> Fact:
-    time = None if note["time"] is None else datetime.fromtimestamp(note["time"], UTC)
-    fields: dict[str, Any] = note | {"time": time, "place": tuple(note["place"])}
-    return Fact(**fields)

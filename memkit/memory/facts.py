@@ -1,23 +1,21 @@
 """A memory of short, dated facts, in which a newer fact closes the one that it replaces."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field, PrivateAttr
 
-from memkit.memory.chat import Count, pick
+from memkit.context import Context
+from memkit.memory.chat import Count, query_of
 from memkit.memory.fact_finding import find_facts
-from memkit.memory.fact_list import FORGOTTEN, Fact, as_note, read_facts
-from memkit.memory.forgetting import blank_out
+from memkit.memory.fact_list import FACT_KEYS, Fact, FactList, as_note, from_note
+from memkit.memory.forgetting import erase
 from memkit.memory.notes import Notes, NoteTakingMemory
 from memkit.memory.prompts import FACT_PROMPT
-from memkit.memory.sentences import key_words
 from memkit.memory.writing import prompt_with, warn_on_failure
-from memkit.messages import HumanMessage, Message, SystemMessage, Transcript, split_turns
-from memkit.recalled import Layout, quote_facts, with_layout
-from memkit.retrieval.vectors import Floats, check_embeddings, embed_texts
+from memkit.messages import FORGOTTEN, Message, read_time
+from memkit.retrieval.vectors import check_embeddings, embed_texts
 from memkit.serializable import NESTED
 
 _MOST_FACTS_READ = 30  # known facts that the model compares a message with
@@ -56,8 +54,9 @@ class FactMemory(NoteTakingMemory):
     prompt: Annotated[Any, prompt_with("facts", "input"), NESTED] = FACT_PROMPT
     memory_key: str = "history"
     _NAME: ClassVar[str] = "facts"
-    _vectors: dict[str, Floats] = PrivateAttr(default_factory=dict)
-    _vectors_from: tuple[object, object] = (None, None)
+    _BOOKMARK: ClassVar[str] = "facts_read"
+    _list: FactList = PrivateAttr(default_factory=FactList)
+    _list_from: tuple[object, ...] = ()
 
     @property
     def memory_variables(self) -> list[str]:
@@ -66,7 +65,7 @@ class FactMemory(NoteTakingMemory):
     @property
     def all_facts(self) -> list[Fact]:
         """Every fact, closed ones too, oldest first."""
-        return [fact for fact in read_facts(self.chat_memory.notes) if fact.text != FORGOTTEN]
+        return [fact for fact in self._facts().facts if fact.text != FORGOTTEN]
 
     @property
     def facts(self) -> list[Fact]:
@@ -75,7 +74,7 @@ class FactMemory(NoteTakingMemory):
 
     def facts_at(self, time: datetime | str) -> list[Fact]:
         """The facts that were current at a time, such as "2026-03-15"."""
-        moment = _moment(time)
+        moment = read_time(time)
         return [fact for fact in self.all_facts if fact.was_true_at(moment)]
 
     def search(self, query: str) -> list[Fact]:
@@ -84,32 +83,23 @@ class FactMemory(NoteTakingMemory):
         A fact also answers to the words of those that it replaced, so "Where do I live?" finds
         "I moved to York".
         """
-        facts, best = self.all_facts, dict[str | None, float]()
-        scores = self._similarities(query, [fact.quote or fact.text for fact in facts])
-        for fact, score in zip(facts, scores, strict=True):
-            best[fact.text] = max(score, best.get(fact.replaces, score))
-        current = [fact for fact in reversed(facts) if not fact.closed]
-        return sorted(current, key=lambda fact: -best[fact.text])
+        return self._search(query, None)
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
         """Return the facts that bear most on the input, oldest first, and then the latest turns."""
-        ignore = [self.memory_key, "stop"]
-        query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
         shown, room = list[Fact](), self.max_token_limit
-        for fact in self.search(query)[: self.k]:
-            if (cost := self._count_tokens(f"- {_with_source(fact)}\n")) <= room:
-                shown, room = [*shown, fact], room - cost
-        texts = [_with_source(fact) for fact in sorted(shown, key=lambda fact: fact.place)]
-        lines = [f"- {text}" for text in texts]
-        start = min(
-            self._bookmark(), len(self.chat_memory) - len(self._last_turns(self.recent_turns))
-        )
-        recent = self._turns_within(room, self.llm, start)  # with any that an outage left unread
-        quoted = quote_facts(texts)  # facts come from the user, so they are never a system message
-        messages = [HumanMessage(quoted), *recent] if quoted else recent
-        text = "\n".join(filter(None, [*lines, self._text(recent)]))
-        loaded = messages if self.return_messages else Transcript(text, messages)
-        return {self.memory_key: with_layout(loaded, Layout(recent, quoted))}
+        most = room // 2 if self.k is None else self.k  # a line has at least two tokens
+        for fact in self._search(query_of(self, inputs) if inputs else "", most):
+            if (cost := self._model.get_num_tokens(f"- {_with_source(fact)}\n")) <= room:
+                shown.append(fact)
+                room -= cost
+        texts = [_with_source(fact) for fact in sorted(shown, key=lambda fact: fact.place[1])]
+        latest = len(self.chat_memory) - len(self._last_turns(self.recent_turns))
+        start = min(latest, self._bookmark())  # with any turns that an outage left unread
+        context = Context("", dialogue=self._turns_within(room, self._model, start), facts=texts)
+        lines = filter(None, [*(f"- {text}" for text in texts), self._text(context.dialogue)])
+        context.value = context.as_messages() if self.return_messages else "\n".join(lines)
+        return {self.memory_key: context}
 
     def add(
         self,
@@ -126,42 +116,33 @@ class FactMemory(NoteTakingMemory):
         for name, value in {"text": text, "source": source}.items():
             if not isinstance(value, str) or not value.strip():
                 raise ValueError(f"A fact's {name} must be some text, not {value!r}.")
-        when = datetime.now(UTC) if time is None else _moment(time)
-        with self.chat_memory.lock:
+        when = datetime.now(UTC) if time is None else read_time(time)
+        with self.chat_memory.transaction():
             old = None if replaces is None else self._stored(replaces).text
-            fact = Fact(" ".join(text.split()), source, time=when, replaces=old)
-            [fact] = self._numbered([fact], len(self.chat_memory))
+            place = len(self.chat_memory), self._facts().next_number
+            fact = Fact(" ".join(text.split()), source, time=when, replaces=old, place=place)
             self.chat_memory.set_note(fact.key, as_note(fact))
-            return self._stored(fact)
+        return self._stored(fact)
 
     def forget(self, fact: Fact) -> None:
         """Erase a fact for good. A fact that it had closed stays closed.
 
-        Its sentence, and the words that only it brought into the chat, become "[forgotten]" in
-        every message and note of `chat_memory`. A paraphrase in other words is not found.
+        Its sentence, that turn's reply and tool messages, and later replies that repeat it become
+        "[forgotten]". Other memories on `chat_memory` write their notes again without them.
         """
-        with self.chat_memory.lock:
+        with self.chat_memory.transaction():
             text = self._stored(fact).text
-            # The notes stay, blanked, so that they still close what they replaced.
-            self._erase([one for one in self.all_facts if one.text == text], delete=[])
+            self._erase([one for one in self.all_facts if one.text == text], reopen=False)
 
     def forget_source(self, source: str) -> list[Fact]:
         """Erase every fact from one source, as `forget` does, and return them.
 
         It is as if they had never been said: a fact that one of them closed is current again.
         """
-        with self.chat_memory.lock:
-            gone, before = [], dict[str | None, str | None]()
-            for fact in self.all_facts:
-                replaces = before.get(fact.replaces, fact.replaces)
-                if fact.source == source:
-                    gone.append(fact)
-                    before[fact.text] = replaces
-                elif replaces != fact.replaces:
-                    self.chat_memory.set_note(fact.key, as_note(replace(fact, replaces=replaces)))
-            if gone:
-                self._erase(gone, delete=[fact.key for fact in gone])
-            return gone
+        with self.chat_memory.transaction():
+            if gone := [fact for fact in self.all_facts if fact.source == source]:
+                self._erase(gone, reopen=True)
+        return gone
 
     def take_notes(self) -> None:
         """Read now the turns that were added straight to `chat_memory`. A save does this too."""
@@ -170,67 +151,79 @@ class FactMemory(NoteTakingMemory):
     def clear(self) -> None:
         """Delete the history and every fact."""
         super().clear()
-        self._drop_stale_vectors()
+        self._facts()
 
     def _catch_up(self) -> None:
-        self._drop_stale_vectors()
+        self._facts()  # which drops any that were undone
         super()._catch_up()
+
+    def _facts(self) -> FactList:
+        """The stored facts. Only new ones are read, unless something was removed."""
+        history = self.chat_memory
+        with history.lock:
+            source, before = (history, history.log_id, self.embeddings), self._list_from
+            self._list_from = ()  # if this is interrupted, the next call starts again
+            if source != before:
+                self._list = FactList()
+                notes = [note for note in history.read_notes() if note.key.startswith(FACT_KEYS)]
+                for note in sorted(notes, key=lambda note: note.value["place"][1]):
+                    self._list.add(from_note(note.value))
+            while new := [
+                note
+                for key in FACT_KEYS
+                for note in history.read_notes(f"{key}{self._list.next_number}")
+            ]:
+                self._list.add(from_note(new[0].value))
+            self._list_from = source
+            return self._list
+
+    def _search(self, query: str, most: int | None) -> list[Fact]:
+        with self.chat_memory.lock:
+            known = self._facts()
+            if not known.facts or most == 0:
+                return []
+            scores = known.keywords.scores(query)
+            if self.embeddings and query.strip():
+                with warn_on_failure("embed the facts", "They are found by key words for now."):
+                    if new := known.facts[len(known.vectors.rows) :]:
+                        texts = [fact.quote or fact.text for fact in new]
+                        known.vectors.add(embed_texts(self.embeddings, texts))
+                    scores = known.vectors.scores(embed_texts(self.embeddings, [query])[0])
+            return known.best(scores, most or len(known.facts))
 
     def _write_notes(self, messages: list[Message], start: int) -> Notes:
         if messages[0].type != "human":
             return {}
-        said = messages[0].content
-        known = sorted(self.search(said)[:_MOST_FACTS_READ], key=lambda fact: fact.place)
-        found = list(find_facts(self.llm, self.prompt, said, known))
-        if not found:
+        said, last = messages[0].content, self._facts().last_said
+        known = sorted(self._search(said, _MOST_FACTS_READ), key=lambda fact: fact.place[1])
+        if not (found := dict.fromkeys(find_facts(self._model, self.prompt, said, known))):
             return {}
-        turn = 1 + len(split_turns(self.chat_memory.read(0, start)))
-        dated = [replace(fact, turn=turn, time=messages[0].time) for fact in dict.fromkeys(found)]
-        return {fact.key: as_note(fact) for fact in self._numbered(dated, start)}
+        since = self.chat_memory.read(last.place[0] + 1, start + 1)
+        turn = (last.turn or 0) + sum(message.type == "human" for message in since)
+        dated = {"turn": turn, "time": messages[0].time, "place": (start, 0)}
+        return {"found": [replace(fact, **dated) for fact in found]}  # type: ignore[arg-type]
 
-    def _numbered(self, facts: Iterable[Fact], position: int) -> list[Fact]:
-        last = max((fact.place[1] for fact in read_facts(self.chat_memory.notes)), default=0)
-        return [replace(fact, place=(position, n)) for n, fact in enumerate(facts, last + 1)]
+    def _to_store(self, notes: Notes, bookmark: int) -> Notes:
+        numbered = enumerate(notes.get("found", []), self._facts().next_number)
+        facts = [replace(fact, place=(fact.place[0], number)) for number, fact in numbered]
+        return {fact.key: as_note(fact) for fact in facts} | {self._BOOKMARK: bookmark}
 
     def _stored(self, fact: Fact) -> Fact:
-        for stored in self.all_facts:
+        for stored in reversed(self._facts().facts):
             if isinstance(fact, Fact) and (stored.place, stored.text) == (fact.place, fact.text):
                 return stored
         raise ValueError("This memory has no such fact. Pass one from memory.all_facts.")
 
-    def _erase(self, gone: list[Fact], delete: list[str]) -> None:
+    def _erase(self, gone: list[Fact], reopen: bool) -> None:
+        quotes, kept = {f"The user said: {fact.quote}" for fact in gone}, []
         places = {fact.place for fact in gone}
-        kept = [fact for fact in self.all_facts if fact.place not in places]
-        blank_out(self.chat_memory, gone, kept, delete)
-        self._drop_stale_vectors()
-
-    def _similarities(self, query: str, texts: list[str]) -> list[float]:
-        """How like the query each text is: the cosine of their vectors, or the words they share."""
-        if (embeddings := self.embeddings) and texts and query.strip():
-            with warn_on_failure("embed the facts", "They are found by key words for now."):
-                self._drop_stale_vectors()
-                if new := [text for text in texts if text not in self._vectors]:
-                    self._vectors.update(zip(new, embed_texts(embeddings, new), strict=True))
-                [wanted] = embed_texts(embeddings, [query])
-                return [float(self._vectors[text] @ wanted) for text in texts]
-        words = key_words(query)
-        return [
-            len(words & key_words(text)) / (len(words | key_words(text)) or 1) for text in texts
-        ]
-
-    def _drop_stale_vectors(self) -> None:
-        if self._vectors_from != (source := (self.chat_memory.log_id, self.embeddings)):
-            self._vectors, self._vectors_from = {}, source
+        for fact in self.all_facts:
+            if fact.place not in places:  # a fact that is the erased sentence itself goes too
+                (gone if fact.text in quotes else kept).append(fact)
+        erase(self.chat_memory, gone, kept, reopen)
+        self._facts()
 
 
 def _with_source(fact: Fact) -> str:
     source = "" if fact.source == "user" else f"From {' '.join(fact.source.split())}: "
     return source + fact.text
-
-
-def _moment(time: datetime | str) -> datetime:
-    """Read a time as messages do."""
-    moment = SystemMessage("", time=time).time
-    if moment is None:
-        raise ValueError("Pass a time, such as '2026-03-01T09:30Z'.")
-    return moment

@@ -1,65 +1,121 @@
-"""Blank out a fact wherever a history repeats it: in messages, summaries and other notes."""
+"""Erase facts from a history: their sentences, the replies, and what was made from those."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from memkit.history.base import BaseChatMessageHistory
-from memkit.memory.fact_list import FORGOTTEN, Fact
-from memkit.memory.sentences import key_words, replace_words, sentences
+from memkit.history.notes import Note
+from memkit.memory.fact_list import FACT_KEYS, Fact, as_note, from_note
+from memkit.memory.sentences import SENTENCE_GAP, key_words, names_and_numbers, sentences
+from memkit.messages import FORGOTTEN, Message, text_of
 
-_NAMED = ("entity:", "triples:")  # notes whose keys hold a name, which `redact` can't edit
+
+class _Trace:
+    """What one fact left in a history, and how to tell that a later text repeats it."""
+
+    def __init__(
+        self, fact: Fact, messages: list[Message], kept: set[str], earlier: set[str]
+    ) -> None:
+        self.start, self.is_said = fact.place[0], fact.turn is not None
+        said = messages[self.start].content if self.is_said else ""
+        written = key_words(fact.text) - {"user"}  # every fact has that word
+        self.words = written & key_words(said) or written
+        details = key_words(" ".join(names_and_numbers(fact.text))) & self.words
+        self.details = {word for word in details - kept - earlier if len(word) > 2}
+        # A fact can draw on more of its message than the sentence that it quotes.
+        unquoted = self.words - key_words(fact.quote) - kept
+        self.sentences = {
+            fact.quote,
+            *(one for one in sentences(said) if key_words(one) & unquoted),
+        }
+
+    def is_in(self, text: str, question: str = "") -> bool:
+        """Has the text all of the fact's words, or those that its question lacks, or its detail?"""
+        words, missing = key_words(text), self.words - key_words(question) or self.words
+        return bool(self.details & words or (missing and missing <= words))
 
 
-def blank_out(
-    history: BaseChatMessageHistory, gone: Sequence[Fact], kept: Sequence[Fact], delete: list[str]
+def erase(
+    history: BaseChatMessageHistory, gone: Sequence[Fact], kept: Sequence[Fact], reopen: bool
 ) -> None:
-    """Blank the sentences that state the facts in `gone`, and their own words anywhere else.
+    """Erase the facts in `gone`, in one step. With `reopen`, those that they closed are current."""
+    messages, first = history.read(), min(fact.place[0] for fact in gone)
+    kept_words = key_words(" ".join(fact.text for fact in kept))
+    earlier = key_words(" ".join(map(text_of, messages[:first])))
+    traces = [_Trace(fact, messages, kept_words, earlier) for fact in gone]
+    edited = _edit_messages(messages, traces)
+    changed = next((at for at, one in enumerate(edited) if one != messages[at]), len(messages))
+    places, erased = {fact.place for fact in gone}, {s for one in traces for s in one.sentences}
+    instead: dict[str | None, str | None] = {}  # what a fact that replaced one of them now replaces
+    for fact in gone:
+        instead[fact.text] = instead.get(fact.replaces, fact.replaces) if reopen else FORGOTTEN
 
-    The notes in `delete`, and any named after one of those words, are deleted in the same step.
-    """
-    untouched = {fact.source for fact in kept} | {fact.text for fact in kept}
-    stated = {text for fact in gone for text in (fact.text, fact.quote) if text} - untouched
-    parts = {part.rstrip(".!") or part for text in stated for part in sentences(text)}
-    stating = "|".join(map(re.escape, sorted(parts, key=len, reverse=True))) or "(?!)"
-    own_words = _own_words(history, gone, kept)
+    def revise_fact(fact: Fact) -> Fact:
+        fact = replace(fact, replaces=instead.get(fact.replaces, fact.replaces))
+        if fact.place in places:  # the note stays, blank, and still closes what it replaced
+            return replace(fact, text=FORGOTTEN, quote="", source="")
+        return replace(fact, quote="") if fact.quote in erased else fact
 
-    def edit(text: str) -> str:
-        if text in untouched:
-            return text
-        if text in stated:
-            return FORGOTTEN
-        text = re.sub(rf"(?<!\w)(?:{stating})(?!\w)", FORGOTTEN, text)
-        return replace_words(text, own_words, FORGOTTEN)
+    def revise(note: Note) -> Note | None:
+        if note.key.startswith(FACT_KEYS):
+            fact = revise_fact(from_note(note.value))
+            return None if reopen and fact.place in places else note._replace(value=as_note(fact))
+        if note.by == "memory":  # its memory writes it again, from the edited messages
+            return note if note.length <= changed or note.key == "facts_read" else None
+        if not (
+            found := [trace for trace in traces if trace.start < note.length + (not trace.is_said)]
+        ):
+            return note
+        if _repeats(found, note.key.partition(":")[2]):
+            return None
+        return note._replace(value=_blanked(note.value, found))
 
-    named_after = [key for key in history.notes if key_words(key.partition(":")[2]) & own_words]
-    history.redact(edit, delete + [key for key in named_after if key.startswith(_NAMED)])
-
-
-def _own_words(
-    history: BaseChatMessageHistory, gone: Sequence[Fact], kept: Sequence[Fact]
-) -> set[str]:
-    """The names and numbers in these facts, and the words that they first brought into the chat.
-
-    A word that a kept fact also has is not their own.
-    """
-    said = " ".join(fact.quote or fact.text for fact in gone)
-    written = " ".join(fact.text for fact in gone)
-    # A fact can draw on more of its message than the one sentence that it quotes.
-    heard = set[str]().union(*(_words_in(history, f.place[0], 1) for f in gone if f.quote))
-    own = key_words(said) | (key_words(written) & heard)
-    own -= _words_in(history, 0, min(fact.place[0] for fact in gone))
-    own |= _details(said) | (_details(written) & heard)
-    erased = {fact.quote for fact in gone}  # one sentence can hold a kept fact too
-    shared = [fact.text for fact in kept] + [f.quote for f in kept if f.quote not in erased]
-    return own - key_words(" ".join([*shared, FORGOTTEN, "user"]))  # all notes say "the user"
+    history.rewrite(revise, range(changed, len(messages)), edited[changed:])
 
 
-def _words_in(history: BaseChatMessageHistory, start: int, count: int) -> set[str]:
-    return key_words(" ".join(message.content for message in history.read(start, start + count)))
+def _edit_messages(messages: list[Message], traces: list[_Trace]) -> list[Message]:
+    edited, question, is_its_turn = [], "", False
+    for position, message in enumerate(messages):
+        found = [trace for trace in traces if trace.start <= position]
+        if message.type == "human":
+            own = [trace for trace in found if trace.is_said and trace.start == position]
+            question, is_its_turn = message.content, bool(own)
+            told = {s for one in found for s in one.sentences if one in own or one.is_in(s)}
+            message = replace(message, content=_without(message.content, told))
+        elif (is_its_turn and message.type != "system") or _repeats(
+            found, text_of(message), question
+        ):
+            calls = [replace(call, args={}) for call in message.tool_calls]
+            changes: dict[str, Any] = {"tool_calls": calls} if calls else {}
+            message = replace(message, content=FORGOTTEN, **changes)
+        edited.append(message)
+    return edited
 
 
-def _details(text: str) -> set[str]:
-    """The words that have a digit, such as "KT58", and those after the first with a capital."""
-    found = re.finditer(r"\w+", text)
-    details = [w[0] for w in found if re.search(r"\d", w[0]) or (w.start() and w[0][0].isupper())]
-    return key_words(" ".join(details))
+def _repeats(traces: list[_Trace], text: str, question: str = "") -> bool:
+    return any(trace.is_in(text, question) for trace in traces)
+
+
+def _without(text: str, erased: set[str]) -> str:
+    """Blank some of a text's sentences, and leave the rest exactly as it was typed."""
+    parts = re.split(f"({SENTENCE_GAP.pattern})", text.rstrip()) if erased else [text.rstrip()]
+    for at, part in enumerate(parts):
+        for sentence in erased.intersection(sentences(part)):
+            parts[at] = re.sub(r"\s+".join(map(re.escape, sentence.split())), FORGOTTEN, parts[at])
+    return "".join(parts) + text[len(text.rstrip()) :]
+
+
+def _blanked(value: Any, traces: list[_Trace]) -> Any:
+    """No memory can write this note again, so only the parts of it that repeat a fact go."""
+    if isinstance(value, dict):
+        return {key: _blanked(item, traces) for key, item in value.items()}
+    if isinstance(value, list):
+        is_triple = len(value) == 3 and all(isinstance(item, str) for item in value)
+        if is_triple and _repeats(traces, " ".join(value)):
+            return [FORGOTTEN] * 3
+        return [_blanked(item, traces) for item in value]
+    if isinstance(value, str):
+        return _without(value, {one for one in sentences(value) if _repeats(traces, one)})
+    return value

@@ -1,9 +1,11 @@
 """Where a knowledge graph memory keeps its triples: beside the messages, in the history."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memkit.history.base import BaseChatMessageHistory
+from memkit.history.notes import Note
+from memkit.memory.hand_edits import mark_edited, was_edited
 
 _PREFIX = "triples:"
 
@@ -27,39 +29,43 @@ def read_triples(reply: str) -> list[KnowledgeTriple]:
 
 
 class KnowledgeGraph:
-    """Triples stored with a history, in one note for each subject, whatever its letter case.
+    """Triples stored with a history, in one note for each turn or addition by hand.
 
-    A subject has one relation to each object, so a newer triple replaces an older one.
+    A subject, whatever its letter case, has one relation to each object. So a newer triple
+    replaces an older one.
     """
 
     def __init__(self, history: BaseChatMessageHistory) -> None:
         self._history = history
 
     def add_triple(self, knowledge_triple: KnowledgeTriple) -> None:
-        """Add one triple."""
-        with self._history.lock:
-            self._history.set_notes(self.notes_with([knowledge_triple]))
+        """Add one triple. No `undo` takes this back."""
+        with self._history.transaction():
+            added = [note.key for note in self._notes() if note.by == "hand"]
+            number = 1 + max((int(key.rpartition(" ")[2]) for key in added), default=0)
+            self._history.set_note(f"{_PREFIX}hand {number:09}", [[*knowledge_triple]], by="hand")
 
     def delete_triple(self, knowledge_triple: KnowledgeTriple) -> None:
-        """Delete the relation between a triple's subject and its object."""
-        subject, _, object_ = knowledge_triple
-        with self._history.lock:
-            kept = [triple for triple in self._about(subject) if triple[2] != object_]
-            self._history.set_note(_key(subject), kept or None)
+        """Delete the relation between a triple's subject and its object, for good."""
+        self._delete({_ends(knowledge_triple)})
+
+    def clear(self) -> None:
+        """Delete every triple."""
+        self._delete({_ends(triple) for note in self._notes() for triple in note.value})
 
     def get_triples(self) -> list[tuple[str, str, str]]:
         """Return every triple as (subject, object, relation), which is LangChain's order."""
-        notes = [note for key, note in self._history.notes.items() if key.startswith(_PREFIX)]
-        return [(subject, object_, verb) for note in notes for subject, verb, object_ in note]
+        triples = [triple for about in self._by_subject().values() for triple in about.values()]
+        return [(subject, object_, verb) for subject, verb, object_ in triples]
 
     def get_entity_knowledge(self, entity: str, depth: int = 1) -> list[str]:
         """Return a sentence for each triple about an entity, and up to `depth` steps from it."""
-        found, seen = [], {_key(entity)}
+        graph, found, seen = self._by_subject(), [], {entity.casefold()}
 
         def visit(name: str, steps: int) -> None:
-            for subject, verb, object_ in self._about(name):
-                if _key(object_) not in seen:
-                    seen.add(_key(object_))
+            for subject, verb, object_ in graph.get(name.casefold(), {}).values():
+                if object_.casefold() not in seen:
+                    seen.add(object_.casefold())
                     found.append(f"{subject} {verb} {object_}")
                     if steps > 1:
                         visit(object_, steps - 1)
@@ -67,25 +73,36 @@ class KnowledgeGraph:
         visit(entity, depth)
         return found
 
-    def clear(self) -> None:
-        """Delete every triple."""
-        self._history.set_notes({_key(subject): None for subject, _, _ in self.get_triples()})
+    def note_of(self, triples: Iterable[KnowledgeTriple], length: int) -> dict[str, Any]:
+        """Return the note for the triples of the turn that ends at `length`. Nothing is stored."""
+        kept = [[*one] for one in triples if not was_edited(self._history, length, *_ends(one))]
+        return {f"{_PREFIX}turn {length}": kept} if kept else {}
 
-    def notes_with(self, triples: Iterable[KnowledgeTriple]) -> dict[str, Any]:
-        """Return the notes that adding these triples would change. Nothing is stored."""
-        notes: dict[str, list[list[str]]] = {}
-        for subject, verb, object_ in triples:
-            known = notes.get(_key(subject)) or self._about(subject)
-            by_object = {triple[2]: triple for triple in [*known, [subject, verb, object_]]}
-            notes[_key(subject)] = list(by_object.values())
-        return notes
+    def _notes(self) -> list[Note]:
+        notes = [note for note in self._history.read_notes() if note.key.startswith(_PREFIX)]
+        return sorted(notes, key=lambda note: (note.length, note.by == "hand", note.key))
 
-    def _about(self, subject: str) -> list[list[str]]:
-        return self._history.get_note(_key(subject)) or []
+    def _by_subject(self) -> dict[str, dict[str, Sequence[str]]]:
+        graph: dict[str, dict[str, Sequence[str]]] = {}
+        for triple in (triple for note in self._notes() for triple in note.value):
+            graph.setdefault(triple[0].casefold(), {})[triple[2]] = triple
+        return graph
+
+    def _delete(self, pairs: set[tuple[str, str]]) -> None:
+        def without(note: Note) -> Note | None:
+            if not note.key.startswith(_PREFIX):
+                return note
+            kept = [triple for triple in note.value if _ends(triple) not in pairs]
+            return note._replace(value=kept) if kept else None
+
+        with self._history.transaction():
+            self._history.rewrite(without)
+            for pair in pairs:
+                mark_edited(self._history, *pair)
 
     def __repr__(self) -> str:
         return f"KnowledgeGraph({self.get_triples()})"
 
 
-def _key(subject: str) -> str:
-    return _PREFIX + subject.casefold()
+def _ends(triple: Sequence[str]) -> tuple[str, str]:
+    return triple[0].casefold(), triple[2]

@@ -8,11 +8,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator, Field, PrivateAttr
 
-from memkit.memory.chat import BaseChatMemory, Count, pick
+from memkit.context import Context
+from memkit.memory.base import ContextMemory
+from memkit.memory.chat import BaseChatMemory, Count, query_of
 from memkit.memory.selection import PricedMessages
 from memkit.memory.writing import warn_on_failure
 from memkit.messages import Message
-from memkit.recalled import Layout, quote_messages, with_layout
 from memkit.retrieval.ranking import WEIGHTS, HybridIndex, fuse
 from memkit.retrieval.vectors import (
     Floats,
@@ -35,7 +36,7 @@ def _check_counter(count_tokens: Callable[[str], int]) -> Callable[[str], int]:
 Counter = Annotated[Callable[[str], int], AfterValidator(_check_counter)]
 
 
-class HybridMemory(BaseChatMemory):
+class HybridMemory(BaseChatMemory, ContextMemory):
     """Shows the last `recent_turns` turns, and the older messages most relevant to the input.
 
     >>> memory = HybridMemory(embeddings=LocalEmbeddings(), count_tokens=llm.get_num_tokens)
@@ -65,20 +66,20 @@ class HybridMemory(BaseChatMemory):
     def memory_variables(self) -> list[str]:
         return [self.memory_key]
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
         """Return what bears on the input. With no input, return the newest messages that fit."""
-        ignore = [self.memory_key, "stop"]
-        query = pick(inputs, "input_key", self.input_key, ignore) if inputs else ""
+        query = query_of(self, inputs) if inputs else ""
         with self.chat_memory.lock:
             positions = self._search(query)
-            messages = self._at(positions)
-            loaded: Any = messages if self.return_messages else self._text(messages)
-            if positions and query:
-                recent = self._recent(positions)
-                dialogue = [p for p in positions if p in recent or self._is_system(p)]
-                older = self._at(sorted(set(positions) - set(dialogue)))
-                loaded = with_layout(loaded, Layout(self._at(dialogue), quote_messages(older)))
-        return {self.memory_key: loaded}
+            messages, recent = self._at(positions), self._recent(positions) if query else positions
+            older, dialogue = (
+                self._at(sorted(set(positions) - set(recent))),
+                self._at(sorted(recent)),
+            )
+        value = messages if self.return_messages else self._text(messages)
+        notes = [message.content for message in older if message.type == "system"]
+        recalled = [message for message in older if message.type != "system"]
+        return {self.memory_key: Context(value, notes, dialogue, recalled)}
 
     def select(self, query: str) -> list[int]:
         """Return the positions in `chat_memory` of the messages shown for this input, in order."""
@@ -179,9 +180,6 @@ class HybridMemory(BaseChatMemory):
     def _at(self, positions: Iterable[int]) -> list[Message]:
         messages = self._priced.messages
         return [messages[position] for position in positions]
-
-    def _is_system(self, position: int) -> bool:
-        return self._priced.messages[position].type == "system"
 
     def _fits(self, positions: Iterable[int]) -> bool:
         return self.count_tokens(self._text(self._at(positions))) <= self.max_token_limit

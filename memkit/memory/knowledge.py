@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, ClassVar
 
-from memkit.memory.chat import Count, pick
+from memkit.context import Context
+from memkit.memory.chat import Count, query_of
 from memkit.memory.graph import KnowledgeGraph, KnowledgeTriple, read_triples
 from memkit.memory.names import NameIndex, read_names
-from memkit.memory.notes import MessageClass, Notes, NoteTakingMemory
+from memkit.memory.notes import MessageClass, Notes, NoteTakingMemory, with_notes
 from memkit.memory.prompts import ENTITY_EXTRACTION_PROMPT, KNOWLEDGE_TRIPLE_EXTRACTION_PROMPT
 from memkit.memory.writing import prompt_with, warn_on_failure, write
-from memkit.messages import Message, SystemMessage, Transcript
+from memkit.messages import Message, SystemMessage
 from memkit.serializable import NESTED
 
 _Prompt = Annotated[Any, prompt_with("input", optional=("history",)), NESTED]
@@ -34,6 +35,7 @@ class ConversationKGMemory(NoteTakingMemory):
     summary_message_cls: MessageClass = SystemMessage
     memory_key: str = "history"
     _NAME: ClassVar[str] = "triples"
+    _BOOKMARK: ClassVar[str] = "triples_read"
 
     @property
     def kg(self) -> KnowledgeGraph:
@@ -44,21 +46,22 @@ class ConversationKGMemory(NoteTakingMemory):
     def memory_variables(self) -> list[str]:
         return [self.memory_key]
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        said = pick(inputs, "input_key", self.input_key, [self.memory_key, "stop"])
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        self._catch_up_if_erased()
+        said = query_of(self, inputs)
         names = self._subjects_in(said)
         with warn_on_failure("find the names in the input", "Only known names are looked up."):
             names = self.get_current_entities(said)
         known = {name: self.kg.get_entity_knowledge(name) for name in names}
         lines = [f"On {name}: {'. '.join(facts)}." for name, facts in known.items() if facts]
         messages = [self.summary_message_cls(line) for line in lines]
-        text = Transcript("\n".join(lines), messages)
-        return {self.memory_key: messages if self.return_messages else text}
+        value = messages if self.return_messages else "\n".join(lines)
+        return {self.memory_key: with_notes(value, messages, [])}
 
     def get_current_entities(self, input_string: str) -> list[str]:
         """Ask the model for the names in a text."""
         values = self._prompt_values(input_string, self._last_turns(self.k))
-        names = read_names(write(self.llm, self.entity_extraction_prompt, **values))
+        names = read_names(write(self._model, self.entity_extraction_prompt, **values))
         if self.entity_extraction_prompt == ENTITY_EXTRACTION_PROMPT:  # it finds only proper names
             names = read_names("\n".join([*names, *self._subjects_in(input_string)]))
         return names
@@ -72,11 +75,14 @@ class ConversationKGMemory(NoteTakingMemory):
             return {}
         turns = self._turns_before(start + len(messages), self.k)
         recent = [message for turn in turns for message in turn]
-        return self.kg.notes_with(self._triples_in(messages[0].content, recent))
+        return {"found": self._triples_in(messages[0].content, recent)}
+
+    def _to_store(self, notes: Notes, bookmark: int) -> Notes:
+        return self.kg.note_of(notes.get("found", []), bookmark) | {self._BOOKMARK: bookmark}
 
     def _triples_in(self, said: str, recent: list[Message]) -> list[KnowledgeTriple]:
         values = self._prompt_values(said, recent)
-        return read_triples(write(self.llm, self.knowledge_extraction_prompt, **values))
+        return read_triples(write(self._model, self.knowledge_extraction_prompt, **values))
 
     def _subjects_in(self, text: str) -> list[str]:
         """The known subjects that a text names. Whatever it says, the user is the one saying it."""

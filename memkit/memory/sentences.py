@@ -16,7 +16,7 @@ _LONGEST_SENTENCE = 240  # in characters. A longer one is read in pieces.
 
 def sentences(text: str) -> list[str]:
     """Split a text into sentences of one line each."""
-    found = (" ".join(part.split()) for part in SENTENCE_GAP.split(text))
+    found = (" ".join(part.split()) for part in SENTENCE_GAP.split(text.rstrip()))
     return [piece for sentence in found for piece in textwrap.wrap(sentence, _LONGEST_SENTENCE)]
 
 
@@ -36,8 +36,3 @@ def names_and_numbers(sentence: str) -> list[str]:
     """The numbers in a sentence, and the words after its first that have a capital letter."""
     found = re.finditer(r"\d+|[^\W\d]{2,}", sentence)
     return [one[0] for one in found if one[0].isdigit() or (one.start() and one[0][0].isupper())]
-
-
-def replace_words(text: str, stems: set[str], new: str) -> str:
-    """Replace each word of a text whose stem is one of these."""
-    return _WORD.sub(lambda word: new if key_words(word[0]) & stems else word[0], text)

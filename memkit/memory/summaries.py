@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Annotated, Any, ClassVar, Self
 
+from memkit.context import Context
 from memkit.history.base import BaseChatMessageHistory
 from memkit.memory.chat import Count
-from memkit.memory.notes import MessageClass, Notes, NoteTakingMemory
+from memkit.memory.notes import MessageClass, Notes, NoteTakingMemory, with_notes
 from memkit.memory.prompts import SUMMARY_PROMPT
 from memkit.memory.writing import MOST_TOKENS_READ, clip, keep_newest, prompt_with, write
-from memkit.messages import Message, SystemMessage, Transcript, indent
+from memkit.messages import Message, SystemMessage, indent
 from memkit.serializable import NESTED
 
 _ENOUGH_FOR_ONE_FOLD = 150  # tokens. A model that is given many turns at once passes over some.
@@ -21,7 +22,6 @@ class _SummarisingMemory(NoteTakingMemory):
     memory_key: str = "history"
     summary_message_cls: MessageClass = SystemMessage
     _NAME: ClassVar[str] = "summary"
-    _NOTE: ClassVar[str]
 
     @property
     def memory_variables(self) -> list[str]:
@@ -29,22 +29,25 @@ class _SummarisingMemory(NoteTakingMemory):
 
     def predict_new_summary(self, messages: Sequence[Message], existing_summary: str) -> str:
         """Ask the model to fold messages into a summary, and return it. Nothing is stored."""
-        new_lines = clip(self.llm, self._text(messages), MOST_TOKENS_READ)
-        summary = write(self.llm, self.prompt, summary=existing_summary, new_lines=new_lines)
-        return keep_newest(self.llm, summary, self.max_summary_tokens)
+        new_lines = clip(self._model, self._text(messages), MOST_TOKENS_READ)
+        summary = write(self._model, self.prompt, summary=existing_summary, new_lines=new_lines)
+        return keep_newest(self._model, summary, self.max_summary_tokens)
 
     def _write_notes(self, messages: list[Message], start: int) -> Notes:
-        summary = self.predict_new_summary(messages, self._stored()[0])
+        summary = self.predict_new_summary(messages, self._summary())
         if not summary:
             raise ValueError("the model wrote an empty summary")
         return {"text": summary}
 
     def _bookmark(self) -> int:
-        return self._stored()[1]
+        self._summary()  # which checks the note
+        return super()._bookmark()
 
-    def _store(self, notes: Notes, bookmark: int, log_id: object) -> None:
-        note = {"text": self._stored()[0], **notes, "folded": bookmark}
-        self.chat_memory.set_note(self._NOTE, note, log_id)
+    def _to_store(self, notes: Notes, bookmark: int) -> Notes:
+        return {self._BOOKMARK: {"text": self._summary(), **notes, "folded": bookmark}}
+
+    def _set_by_hand(self, text: str, folded: int) -> None:
+        self.chat_memory.set_note(self._BOOKMARK, {"text": str(text), "folded": folded}, by="hand")
 
     def _unread(self, start: int, step: int | None = None) -> Iterator[list[Message]]:
         """Split a backlog into `step` messages at a time, or into a few turns at a time."""
@@ -56,7 +59,7 @@ class _SummarisingMemory(NoteTakingMemory):
         while messages and (messages[-1].tool_calls or messages[-1].type == "tool"):
             messages.pop()  # more results may be on their way
         for message in messages:
-            tokens = self._count_tokens(self._text([message]) + "\n")
+            tokens = self._model.get_num_tokens(self._text([message]) + "\n")
             starts_turn_when_enough = message.type == "human" and size > _ENOUGH_FOR_ONE_FOLD
             too_big = size + tokens > MOST_TOKENS_READ
             full = len(batch) >= (step or inf) or starts_turn_when_enough or too_big
@@ -72,22 +75,23 @@ class _SummarisingMemory(NoteTakingMemory):
         """The position in the history up to which messages belong in the summary."""
         return len(self.chat_memory)
 
-    def _stored(self) -> tuple[str, int]:
-        match self.chat_memory.get_note(self._NOTE):
+    def _summary(self) -> str:
+        match self.chat_memory.get_note(self._BOOKMARK):
             case None:
-                return "", 0
+                return ""
             case {"text": str(text), "folded": int(folded)} if folded >= 0:
-                return text, folded
+                return text
         raise ValueError(
-            f"The stored summary is damaged. Call chat_memory.set_note({self._NOTE!r}, None), "
+            f"The stored summary is damaged. Call chat_memory.set_note({self._BOOKMARK!r}, None), "
             "and the next save will write it again."
         )
 
     def _view(self, limit: int) -> tuple[str, list[Message]]:
         """The summary, and the newest turns that are not in it and fit in `limit` tokens."""
-        summary, folded = self._stored()
-        recent = self._turns_within(limit, self.llm, start=folded)
-        return keep_newest(self.llm, summary, self.max_summary_tokens), recent
+        self._catch_up_if_erased()
+        folded, summary = self._bookmark(), self._summary()  # in this order, no turn is missed
+        recent = self._turns_within(limit, self._model, start=folded)
+        return keep_newest(self._model, summary, self.max_summary_tokens), recent
 
 
 class ConversationSummaryMemory(_SummarisingMemory):
@@ -97,7 +101,7 @@ class ConversationSummaryMemory(_SummarisingMemory):
     {summary} and {new_lines}. `buffer=` gives a summary that covers what is in `chat_memory`.
     """
 
-    _NOTE: ClassVar[str] = "summary"
+    _BOOKMARK: ClassVar[str] = "summary"
 
     def __init__(self, *, buffer: str | None = None, **settings: Any) -> None:
         super().__init__(**settings)
@@ -123,21 +127,19 @@ class ConversationSummaryMemory(_SummarisingMemory):
     @property
     def buffer(self) -> str:
         """The summary."""
-        return self._stored()[0]
+        return self._summary()
 
     @buffer.setter
     def buffer(self, text: str) -> None:
-        self.chat_memory.set_note(self._NOTE, {"text": str(text), "folded": len(self.chat_memory)})
+        self._set_by_hand(text, len(self.chat_memory))
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
         """Return the summary, followed by the newest turns that it has yet to catch up with."""
         summary, waiting = self._view(self.max_summary_tokens)
-        messages = [self.summary_message_cls(summary), *waiting]
-        if self.return_messages:
-            return {self.memory_key: messages}
+        note = self.summary_message_cls(summary)
         lines = [indent(summary, [self.human_prefix, self.ai_prefix]), self._text(waiting)]
-        text = "\n".join(filter(None, lines))
-        return {self.memory_key: Transcript(text, messages if summary else waiting)}
+        value = [note, *waiting] if self.return_messages else "\n".join(filter(None, lines))
+        return {self.memory_key: with_notes(value, [note], waiting)}
 
 
 class ConversationSummaryBufferMemory(_SummarisingMemory):
@@ -148,7 +150,7 @@ class ConversationSummaryBufferMemory(_SummarisingMemory):
     """
 
     max_token_limit: Count = 2000
-    _NOTE: ClassVar[str] = "summary_buffer"
+    _BOOKMARK: ClassVar[str] = "summary_buffer"
 
     def __init__(self, *, moving_summary_buffer: str | None = None, **settings: Any) -> None:
         super().__init__(**settings)
@@ -158,12 +160,12 @@ class ConversationSummaryBufferMemory(_SummarisingMemory):
     @property
     def moving_summary_buffer(self) -> str:
         """The summary of the turns that no longer fit."""
-        return self._stored()[0]
+        return self._summary()
 
     @moving_summary_buffer.setter
     def moving_summary_buffer(self, text: str) -> None:
-        with self.chat_memory.lock:
-            self.chat_memory.set_note(self._NOTE, {"text": str(text), "folded": self._stored()[1]})
+        with self.chat_memory.transaction():
+            self._set_by_hand(text, self._bookmark())
 
     @property
     def buffer_as_messages(self) -> list[Message]:
@@ -177,8 +179,11 @@ class ConversationSummaryBufferMemory(_SummarisingMemory):
         messages = self.buffer_as_messages
         return messages if self.return_messages else self._text(messages)
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        return {self.memory_key: self.buffer}
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        messages = self.buffer_as_messages
+        value = list(messages) if self.return_messages else self._text(messages)
+        notes = messages[: bool(messages) and messages[0].type == "system"]
+        return {self.memory_key: with_notes(value, notes, messages[len(notes) :])}
 
     def prune(self) -> None:
         """Summarise now the turns that don't fit. Saving a turn does this by itself."""
@@ -186,4 +191,4 @@ class ConversationSummaryBufferMemory(_SummarisingMemory):
 
     def _fold_up_to(self, folded: int) -> int:
         end = len(self.chat_memory)
-        return end - len(self._turns_within(self.max_token_limit, self.llm, folded, end))
+        return end - len(self._turns_within(self.max_token_limit, self._model, folded, end))

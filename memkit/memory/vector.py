@@ -1,33 +1,25 @@
 """A memory that looks up the past turns most like the new input."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer
 
-from memkit.concurrency import call_async, finish
+from memkit.concurrency import call
+from memkit.context import Context
 from memkit.interop.checks import lacks, must_have
-from memkit.memory.base import BaseMemory
+from memkit.memory.base import ContextMemory
 from memkit.memory.chat import pick
-from memkit.messages import (
-    AIMessage,
-    HumanMessage,
-    Message,
-    SystemMessage,
-    Transcript,
-    indent,
-    unindent,
-)
-from memkit.recalled import Layout, quote_messages, with_layout
+from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, indent, unindent
 from memkit.retrieval.documents import Document
 
 _TURN_KEYS = ("input", "response", "output")
 
 
-class VectorStoreRetrieverMemory(BaseMemory):
+class VectorStoreRetrieverMemory(ContextMemory):
     """Stores each turn as a document, and shows those that `retriever` finds for the input.
 
     A document has a `key: value` line for each input and output, except `memory_key` and
@@ -52,12 +44,19 @@ class VectorStoreRetrieverMemory(BaseMemory):
     def memory_variables(self) -> list[str]:
         return [self.memory_key]
 
-    def load_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        return self._show(self.retriever.invoke(self._query(inputs)))
+    def load_context(self, inputs: dict[str, Any]) -> dict[str, Context]:
+        found = call(self.retriever, "invoke", self._query(inputs))
+        value = deepcopy(found) if self.return_docs else "\n".join(d.page_content for d in found)
+        turns = [_as_turn(document.page_content) for document in self._in_order_said(found)]
+        return {self.memory_key: Context(value, recalled=[one for turn in turns for one in turn])}
 
     def save_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
-        cleared = self._times_cleared
-        self._keep(self.retriever.add_documents([self._document(inputs, outputs)]), cleared)
+        was_cleared = self._watch()
+        ids = call(self.retriever, "add_documents", [self._document(inputs, outputs)]) or []
+        if ids and was_cleared():
+            self._store("delete_on_clear").delete(ids)
+        else:
+            self.document_ids.extend(ids)
 
     def clear(self) -> None:
         """Do nothing, or with `delete_on_clear=True` delete this memory's own documents."""
@@ -76,28 +75,9 @@ class VectorStoreRetrieverMemory(BaseMemory):
             self.document_ids.pop()
         return turn
 
-    async def aload_memory_variables(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        return self._show(await call_async(self.retriever, "invoke", self._query(inputs)))
-
-    async def asave_context(self, inputs: dict[str, Any], outputs: dict[str, str]) -> None:
-        async def save(document: Document, cleared: int) -> None:
-            self._keep(await call_async(self.retriever, "add_documents", [document]), cleared)
-
-        # It is finished even if cancelled, or the store would hold a document that we don't list.
-        await finish(save(self._document(inputs, outputs), self._times_cleared))
-
-    def _begin_turn(self) -> Any:
-        return self._times_cleared
-
-    def _cleared_since(self, begun: Any) -> bool:
-        return bool(begun != self._times_cleared)
-
-    def _keep(self, ids: list[str] | None, begun: int) -> None:
-        """List new documents as ours, or delete them if we were cleared while they were stored."""
-        if ids and self._cleared_since(begun):
-            self._store("delete_on_clear").delete(ids)
-        else:
-            self.document_ids.extend(ids or [])
+    def _watch(self) -> Callable[[], bool]:
+        before = self._times_cleared
+        return lambda: self._times_cleared != before
 
     def _store(self, job: str) -> Any:
         if lacks(self.retriever, "vectorstore"):
@@ -122,19 +102,6 @@ class VectorStoreRetrieverMemory(BaseMemory):
         pairs = [*((k, v) for k, v in inputs.items() if k not in left_out), *outputs.items()]
         keys = [*_TURN_KEYS, *(key for key, _ in pairs)]
         return Document("\n".join(f"{key}: {indent(str(value), keys)}" for key, value in pairs))
-
-    def _show(self, documents: list[Any]) -> dict[str, Any]:
-        texts = [document.page_content for document in documents]
-        turns = [_as_turn(text) for text in texts]
-        older_first = (_as_turn(one.page_content) for one in self._in_order_said(documents))
-        layout = Layout(quoted=quote_messages(message for turn in older_first for message in turn))
-        if self.return_docs:
-            return {self.memory_key: with_layout(deepcopy(documents), layout)}
-        # A chat template of the user's own gets plain turns with real roles, or else the quotation.
-        text, messages = "\n".join(texts), [message for turn in turns for message in turn]
-        if any(message.type == "system" for message in messages):
-            messages = [HumanMessage(layout.quoted)]
-        return {self.memory_key: with_layout(Transcript(text, messages), layout)}
 
     def _in_order_said(self, documents: list[Any]) -> list[Any]:
         """Documents that this memory did not save have no known order, and come first."""

@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import PlainValidator
 
-from memkit.interop.models import as_model
 from memkit.interop.templates import Template
 from memkit.memory.sentences import SENTENCE_GAP
+from memkit.models.base import LanguageModel
 
 MOST_TOKENS_READ = 3000
 """The most conversation sent in one call. It leaves room in a small model's context."""
@@ -30,14 +30,14 @@ def prompt_with(*required: str, optional: tuple[str, ...] = ()) -> PlainValidato
     return PlainValidator(check)
 
 
-def write(llm: Any, prompt: Any, **values: str) -> str:
+def write(llm: LanguageModel, prompt: Any, **values: str) -> str:
     """Fill a prompt and return the reply of the model's writer."""
-    return as_model(llm).writer.invoke(Template(prompt).fill(values)).strip()
+    return llm.writer.invoke(Template(prompt).fill(values)).strip()
 
 
-def clip(llm: Any, text: str, limit: int) -> str:
+def clip(llm: LanguageModel, text: str, limit: int) -> str:
     """Return as many of a text's first words as fit in `limit` tokens."""
-    count_tokens = as_model(llm).get_num_tokens
+    count_tokens = llm.get_num_tokens
     if count_tokens(text) <= limit:
         return text
     ends = [word.end() for word in re.finditer(r"\S{1,40}", text)]  # some scripts have no spaces
@@ -45,12 +45,12 @@ def clip(llm: Any, text: str, limit: int) -> str:
     return text[: ends[fitting - 1]] if fitting else ""
 
 
-def keep_newest(llm: Any, note: str, limit: int) -> str:
+def keep_newest(llm: LanguageModel, note: str, limit: int) -> str:
     """Fit a note in `limit` tokens by dropping its first sentences, which are the oldest.
 
     If the end were cut instead, a full note would never gain another fact.
     """
-    count_tokens = as_model(llm).get_num_tokens
+    count_tokens = llm.get_num_tokens
     if count_tokens(note) <= limit:
         return note
     starts = [0, *(gap.end() for gap in SENTENCE_GAP.finditer(note))]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import memkit as m
-from memkit.messages import as_messages
+from memkit.context import read_context
 from memkit.models.base import until
 
 TRICKY = st.lists(
@@ -18,7 +18,7 @@ def test_a_transcript_has_one_speaker_line_for_each_message(texts):
     transcript = m.get_buffer_string([m.HumanMessage(text) for text in texts], ai_prefix="Shop")
     starts = [line.lstrip("\u200b").lower() for line in transcript.splitlines()]
     assert sum(line.startswith(("human:", "ai:", "shop:")) for line in starts) == len(texts)
-    assert [message.content for message in as_messages("history", transcript)] == texts
+    assert [message.content for message in read_context("history", transcript, ai="Shop").dialogue] == texts
 
 
 @given(st.lists(st.text("ab\n", max_size=3)), st.sampled_from(["a", "\nab", "aab", "aba"]))
@@ -27,7 +27,7 @@ def test_a_stop_string_is_found_however_the_text_is_split(pieces, stop):
 
 
 def test_a_note_about_something_called_ai_is_not_a_turn():
-    assert as_messages("entities", {"AI": "a field"}) == [m.SystemMessage("entities:\nAI: a field")]
+    assert read_context("entities", {"AI": "a field"}).notes == ["entities:\nAI: a field"]
 
 
 def test_openai_style_lists_are_read():

@@ -4,9 +4,10 @@ from dataclasses import FrozenInstanceError
 from typing import Any
 
 from memkit import AIMessage, ChatPromptTemplate, HumanMessage, PromptTemplate, SystemMessage
+from memkit.context import read_context
 from memkit.course import Exercise, Mistake, Trial
 from memkit.course.tasks.samples import awkward_texts
-from memkit.messages import Message, as_messages
+from memkit.messages import Message
 from memkit.prompts import variables_in
 
 exercise = Exercise("02", "Messages and prompts")
@@ -245,7 +246,7 @@ def _without_braces(text: str) -> str:
     "read_transcript",
     title="Read a transcript back",
     points=3,
-    instead_of=[as_messages],
+    instead_of=[read_context],
     hints=[
         "Each line either starts a message or continues one. What tells you which?",
         "Messages can't be changed, so collect `[speaker, content]` lists first, and make the "

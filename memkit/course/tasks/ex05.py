@@ -6,10 +6,10 @@ from typing import Any
 from memkit.course import Exercise, Mistake, Trial
 from memkit.course.tasks.samples import awkward_texts
 from memkit.memory.buffers import (
-    ConversationBufferMemory,
     ConversationBufferWindowMemory,
     ConversationTokenBufferMemory,
 )
+from memkit.memory.chat import ConversationBufferMemory
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage
 
 exercise = Exercise("05", "What remembering costs")

@@ -9,10 +9,10 @@ from memkit.history.base import BaseChatMessageHistory
 from memkit.history.in_memory import ChatMessageHistory
 from memkit.interop.checks import lacks
 from memkit.memory.buffers import (
-    ConversationBufferMemory,
     ConversationBufferWindowMemory,
     ConversationTokenBufferMemory,
 )
+from memkit.memory.chat import ConversationBufferMemory
 from memkit.memory.hybrid import HybridMemory
 from memkit.memory.summaries import ConversationSummaryBufferMemory
 from memkit.memory.vector import VectorStoreRetrieverMemory
@@ -113,7 +113,7 @@ def parts_of(memory: Any) -> Iterator[Any]:
 def _copy_histories(memory: Any) -> dict[int, Any]:
     """Copy each history, which may be a database, into this program's memory. The keys are ids."""
     return {
-        id(value): ChatMessageHistory(value.messages, value.notes)
+        id(value): ChatMessageHistory(value.messages, value.notes, value.read_notes(None, True))
         for part in parts_of(memory)
         for value in vars(part).values()
         if isinstance(value, BaseChatMessageHistory)

@@ -7,13 +7,13 @@ from typing import Any
 import ipywidgets  # type: ignore[import-untyped]
 
 from memkit.chain import ConversationChain
+from memkit.context import as_text
 from memkit.course.markup import prompt_html
 from memkit.course.widgets import drawing
 from memkit.course.widgets.chat import check_chain
 from memkit.course.widgets.panel import Panel, pane, row
 from memkit.course.widgets.turns import check_message, turns_held_by
 from memkit.interop.models import as_model
-from memkit.messages import as_text
 
 _STAGES = [
     ("Load", "memory.load_memory_variables(inputs)", "The memory hands over what it holds."),

@@ -1,0 +1,44 @@
+"""A note, and the record of where it came from. Undoing and forgetting work from that record."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+PINNED = "pinned:"  # a note whose key starts with this counts as set by hand
+Author = Literal["turn", "memory", "hand"]
+
+
+class Note(NamedTuple):
+    """One version of a note.
+
+    `length` is how many messages it was made from, so it holds nothing of any later one. `by` is:
+
+    - "turn": it goes when its turn is undone;
+    - "memory": so does this, and a memory can write it again from the messages;
+    - "hand": a person set it, so it stays.
+    """
+
+    key: str
+    value: Any
+    length: int
+    by: Author = "turn"
+
+    @property
+    def rank(self) -> int:
+        """The version with the highest rank is current. Setting one by hand ends those before."""
+        return -1 if self.by == "hand" else self.length
+
+
+def undated(key: str, value: Any, length: int) -> Note:
+    """A note that came with no record may hold any message, unless it says how many it covers."""
+    covers = value.get("folded") if isinstance(value, dict) else None
+    length = min(covers, length) if isinstance(covers, int) and covers >= 0 else length
+    return Note(key, value, length, "hand" if key.startswith(PINNED) else "turn")
+
+
+def edit_texts(value: Any, edit: Callable[[str], str]) -> Any:
+    """Return a copy with every string edited, at any depth, except the keys of dicts."""
+    if isinstance(value, dict):
+        return {key: edit_texts(item, edit) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [edit_texts(item, edit) for item in value]
+    return edit(value) if isinstance(value, str) else value

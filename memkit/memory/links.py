@@ -1,0 +1,76 @@
+"""Tie a vector memory's documents to the turns of a history that it is combined with.
+
+Each document gets a note in the history, with a digest of its turn. So it can be found after a
+restart, and it goes when that turn is undone or erased, whoever does that.
+"""
+
+from collections import Counter
+from typing import Any
+
+from memkit.history.base import BaseChatMessageHistory
+from memkit.history.notes import Note
+from memkit.memory.hand_edits import digest
+from memkit.memory.vector import VectorStoreRetrieverMemory
+from memkit.messages import FORGOTTEN, Message, split_turns
+
+
+class Links:
+    """The links between one vector memory and one history."""
+
+    def __init__(self, memory: VectorStoreRetrieverMemory, history: BaseChatMessageHistory) -> None:
+        self.memory, self._history = memory, history
+        self._prefix, self._log_checked = f"document:{memory.memory_key}:", object()
+
+    def add(self, ids: list[str], inputs: dict[str, Any]) -> None:
+        """Link documents to the turn that has just been saved with these inputs."""
+        end = len(self._history)
+        for turn in self._history.turns_newest_first(stop=end):
+            if turn[0].content in inputs.values():  # another writer's turn may have followed it
+                return self._link(ids, turn, end)
+            end -= len(turn)
+
+    def has_last_document(self) -> bool:
+        """Is the memory's newest document linked? Then undoing its turn will remove it."""
+        return any(
+            self._history.get_note(self._prefix + id) for id in self.memory.document_ids[-1:]
+        )
+
+    def check(self, always: bool = False) -> None:
+        """List the linked documents as the memory's, and delete those whose turn is gone."""
+        history, memory = self._history, self.memory
+        if history.log_id == self._log_checked and not always:
+            return
+        with history.transaction():
+            turns, links = split_turns(history.read()), self._notes()
+            left, stale = Counter(map(_digest, turns)), set[str]()
+            for id, note in links.items():
+                left[note.value] -= 1
+                stale |= {id} if left[note.value] < 0 else set()
+            if stale:
+                memory._store("undo").delete(list(stale))
+                keys = {links[id].key for id in stale}
+                history.rewrite(lambda note: None if note.key in keys else note, wipe=False)
+            self._log_checked, end = history.log_id, 0
+        for turn in turns:  # a turn with a forgotten part is stored again without it
+            end += len(turn)
+            if stale and left[_digest(turn)] > 0 and FORGOTTEN in str(turn):
+                count = len(memory.document_ids)
+                memory.save_context({"input": turn[0].content}, {"response": turn[-1].content})
+                self._link(memory.document_ids[count:], turn, end)
+        links = self._notes()
+        unlinked = [id for id in memory.document_ids if id not in links and id not in stale]
+        memory.document_ids[:] = [*unlinked, *links]
+
+    def _link(self, ids: list[str], turn: list[Message], end: int) -> None:
+        notes = {self._prefix + id: _digest(turn) for id in ids}
+        self._history.set_notes(notes, by="hand", length=end)  # it must outlast its turn
+
+    def _notes(self) -> dict[str, Note]:
+        notes = sorted(self._history.read_notes(), key=lambda note: note.length)
+        return {
+            n.key.removeprefix(self._prefix): n for n in notes if n.key.startswith(self._prefix)
+        }
+
+
+def _digest(turn: list[Message]) -> str:
+    return digest(*(f"{message.time} {message.content}" for message in turn[:2]))

@@ -24,6 +24,7 @@ LAYERS = [
     ["authoring"],
     ["course"],
     ["evaluation"],
+    ["userfiles"],
     ["__init__"],
     ["chain"],
     ["fitting"],

@@ -10,7 +10,7 @@ from memkit.authoring.notebooks import open_notebook
 from memkit.authoring.stamp import checks_named
 from memkit.course.exercise import TASKS_FOLDER, Exercise
 from memkit.course.files import FOLDERS, files_in
-from memkit.files import decode
+from memkit.userfiles.text import decode
 
 _QUOTED = re.compile(r"""(?=(?:["'`]|\]\()([\w.][\w .,/+-]{0,200})["'`)])""")  # or linked to
 _IMPORTED = re.compile(r"(?m)^ *(?:from|import) +(\w+)")

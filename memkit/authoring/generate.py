@@ -17,7 +17,9 @@ from memkit.authoring.stamp import checks_named, fingerprint, is_edited, make_st
 from memkit.authoring.stubs import regions, with_stubs
 from memkit.course.exercise import TASKS_FOLDER, Exercise, load_exercise
 from memkit.course.ownership import holds_code
-from memkit.files import decode, keep_copy, write_file
+from memkit.files import write_file
+from memkit.userfiles.backups import keep_copy
+from memkit.userfiles.text import decode
 
 SOLUTION_ONLY = "solution-only"
 _ANSWER_HERE = "*Double-click this cell, and write your answer here.*"

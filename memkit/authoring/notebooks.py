@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from memkit.files import decode
+from memkit.userfiles.text import decode
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode

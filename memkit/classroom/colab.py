@@ -19,7 +19,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from memkit.authoring.notebooks import notebook_bytes, open_notebook
 from memkit.authoring.stamp import exercise_id, fingerprint, make_stamp
-from memkit.files import decode, write_file
+from memkit.files import write_file
+from memkit.userfiles.text import decode
 
 _MARK = "memkit_colab"  # in a copy's metadata: its fingerprint as it was written
 _CODE_OR_LINK = re.compile(

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memkit.files import keep_copy, write_file
+from memkit.files import write_file
+from memkit.userfiles.backups import keep_copy
 
 FORMAT = 3
 _OUR_FILES = ("grades.csv", "gradebook.csv", "report.html", "feedback", "cache", "marks.csv")

@@ -7,7 +7,7 @@ from memkit.classroom.sheet import as_number, points, same_mark
 from memkit.classroom.students import Student
 from memkit.classroom.work import Work
 from memkit.course.exercise import Exercise, Question
-from memkit.files import as_csv
+from memkit.userfiles.spreadsheets import as_csv
 
 GRADED = "graded"
 NEEDS_REVIEW = "needs review"

@@ -19,7 +19,7 @@ from memkit.authoring.notebooks import notebook_bytes, open_notebook
 from memkit.classroom.archives import as_zip
 from memkit.classroom.updating import FOLDER, ORIGINALS, lists_of, readme
 from memkit.course.files import files_in, notebooks, setup_file
-from memkit.files import decode
+from memkit.userfiles.text import decode
 
 _PACKAGE = Path(memkit.__file__).parent
 _GITIGNORE = b".venv/\n.env\n__pycache__/\n.ipynb_checkpoints/\n"

@@ -8,7 +8,7 @@ from memkit.classroom.folder import write
 from memkit.classroom.matching import ClassList, Matches, spellings
 from memkit.classroom.sheet import Row, Sheet, fold
 from memkit.classroom.students import Student
-from memkit.files import as_csv, no_formula
+from memkit.userfiles.spreadsheets import as_csv, no_formula
 
 
 class Names:

@@ -19,8 +19,8 @@ from memkit.classroom.submissions import Submission
 from memkit.classroom.work import Work
 from memkit.course.exercise import Exercise, Question
 from memkit.course.judge import NOT_ATTEMPTED, RIGHT, WRONG, Result
-from memkit.files import decode
 from memkit.grading.job import Outcome
+from memkit.userfiles.text import decode
 
 
 @dataclass

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 
-from memkit.files import decode, no_formula
+from memkit.userfiles.spreadsheets import no_formula
+from memkit.userfiles.text import decode
 
 MAX_BYTES = 20_000_000
 _HEADER_WITHIN = 50  # rows

@@ -16,7 +16,7 @@ from memkit.classroom.matching import ClassList, Person
 from memkit.classroom.sheet import points
 from memkit.classroom.students import Student
 from memkit.course.exercise import Exercise
-from memkit.files import as_csv
+from memkit.userfiles.spreadsheets import as_csv
 
 FORMAT = 2
 _COURSE = Exercise("", "Course mark")

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from memkit.files import decode
+from memkit.userfiles.text import decode
 
 MOST_BYTES = 100_000_000
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")

@@ -10,7 +10,8 @@ from typing import Any
 
 from memkit.evaluation.running import Row
 from memkit.evaluation.scoring import interval
-from memkit.files import as_csv, write_file
+from memkit.files import write_file
+from memkit.userfiles.spreadsheets import as_csv
 
 VERSION = 1
 _AVERAGED = ("tokens", "prompt_tokens", "cut", "save_calls", "load_calls", "save_ms", "load_ms")

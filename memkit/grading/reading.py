@@ -9,7 +9,7 @@ from typing import Any
 from memkit.authoring import stamp
 from memkit.authoring.notebooks import parse_notebook, question_answered, tags_of
 from memkit.course.exercise import Exercise
-from memkit.files import decode
+from memkit.userfiles.text import decode
 
 MAX_NOTEBOOK_BYTES = 200 * 10**6
 MAX_CODE_CELLS = 2_000

@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
-from memkit.files import as_csv, decode, keep_copy, no_formula, replacing, write_file
+from memkit.files import replacing, write_file
+from memkit.userfiles.backups import keep_copy
+from memkit.userfiles.spreadsheets import as_csv, no_formula
+from memkit.userfiles.text import decode
 
 posix = pytest.mark.skipif(os.name != "posix", reason="links and modes differ on Windows")
 

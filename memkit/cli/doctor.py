@@ -16,15 +16,8 @@ import click
 import psutil
 
 from memkit.course.files import FOLDERS, course_root, find_course, is_packaged, notebooks
-from memkit.models.files import (
-    CHAT_SIZES,
-    MODELS,
-    ModelUnavailableError,
-    fetch,
-    is_ready,
-    is_sound,
-    models_folder,
-)
+from memkit.models.errors import ModelUnavailableError
+from memkit.models.files import CHAT_SIZES, MODELS, fetch, is_ready, is_sound, models_folder
 
 
 class Finding(NamedTuple):

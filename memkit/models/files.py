@@ -1,20 +1,19 @@
 """The files of the local models: downloaded once, converted once, then only read."""
 
+import hashlib
 import json
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from memkit.models.checksums import differs_from_published, is_damaged, record_checksums
 from memkit.models.errors import ModelUnavailableError
-
-__all__ = ["MODELS", "ModelUnavailableError", "fetch", "is_ready", "models_folder"]
 
 HUB_TIMEOUT = 10  # seconds
 
@@ -25,10 +24,11 @@ class ModelFiles:
 
     repo: str
     revision: str
+    sha256: str  # of the weights
     size_mb: int
+    folder_mb: int
+    memory_mb: int
     weights: str = "model.safetensors"
-    folder_mb: int = 0
-    memory_mb: int = 0
     format: int = 3  # part of the folder's name, so that a changed graph is converted afresh
 
     @property
@@ -47,6 +47,7 @@ MODELS = {
     "360m": ModelFiles(
         "HuggingFaceTB/SmolLM2-360M-Instruct",
         "a10cc1512eabd3dde888204e902eca88bddb4951",
+        sha256="e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
         size_mb=726,
         folder_mb=500,
         memory_mb=1000,
@@ -54,6 +55,7 @@ MODELS = {
     "135m": ModelFiles(
         "HuggingFaceTB/SmolLM2-135M-Instruct",
         "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+        sha256="5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
         size_mb=271,
         folder_mb=220,
         memory_mb=500,
@@ -61,6 +63,7 @@ MODELS = {
     "1.7b": ModelFiles(
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         "31b70e2e869a7173562077fd711b654946d38674",
+        sha256="f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
         size_mb=3425,
         folder_mb=2030,
         memory_mb=4000,
@@ -68,6 +71,7 @@ MODELS = {
     "minilm": ModelFiles(
         "Xenova/all-MiniLM-L6-v2",
         "751bff37182d3f1213fa05d7196b954e230abad9",
+        sha256="759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
         size_mb=91,
         folder_mb=91,
         memory_mb=200,
@@ -84,14 +88,20 @@ def models_folder() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else Path.home() / ".cache" / "memkit"
 
 
+def folder_of(name: str) -> Path:
+    """Return the folder into which a model is fetched."""
+    return models_folder() / f"{name}-{MODELS[name].revision[:8]}-v{MODELS[name].format}"
+
+
 def is_ready(name: str) -> bool:
-    """Say whether every file of a model is in place and whole. Uses no network."""
-    return _is_complete(folder_of(name))
+    """Say whether every file of a model is in place, at its full size. Uses no network."""
+    return _matches(folder_of(name) / "sizes.json", os.path.getsize)
 
 
 def is_sound(name: str) -> bool:
-    """Say whether a model is ready and undamaged. This reads all of it, so it takes a moment."""
-    return is_ready(name) and not is_damaged(folder_of(name))
+    """Say whether a model is ready and matches any checksums it has. This reads all of it."""
+    record = folder_of(name) / "sha256.json"
+    return is_ready(name) and (not record.exists() or _matches(record, _sha256))
 
 
 def fetch(name: str, progress: bool = False, repair: bool = False) -> Path:
@@ -101,27 +111,19 @@ def fetch(name: str, progress: bool = False, repair: bool = False) -> Path:
     With `repair`, its files are checked, and made again if they are damaged.
     """
     is_usable = is_sound if repair else is_ready
-    folder = folder_of(name)
+    model, folder = MODELS[name], folder_of(name)
     if is_usable(name):
         return folder
+    _say(f"Fetching {model.title} ({model.size_mb} MB), once. {model.needs}", progress)
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder.with_name(folder.name + ".lock"))
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            _say(f"Waiting for another program that is fetching {MODELS[name].title}.", progress)
-            lock.acquire()
-        try:
-            if not is_usable(name):
+        with FileLock(f"{folder}.lock"):
+            if not is_usable(name):  # another program may have fetched it while this one waited
                 _install(name, folder, progress)
-        finally:
-            lock.release()
     except OSError as error:
         raise ModelUnavailableError(
-            f"{MODELS[name].title} is missing or incomplete in {folder.parent}, and can't be "
+            f"{model.title} is missing or incomplete in {folder.parent}, and can't be "
             f"written there ({error.strerror or error}). Set MEMKIT_MODELS to a folder that has "
-            f"the models, or to a writable one with {MODELS[name].folder_mb} MB free. To fill a "
+            f"the models, or to a writable one with {model.folder_mb} MB free. To fill a "
             "shared folder, its owner sets MEMKIT_MODELS to it and runs `memkit doctor --fetch`."
         ) from None
     return folder
@@ -153,42 +155,17 @@ def download(name: str, filename: str, progress: bool = False) -> Path:
     return Path(path)
 
 
-def folder_of(name: str) -> Path:
-    """Return the folder into which a model is fetched."""
-    if name not in MODELS:
-        raise ValueError(f"There is no local model {name!r}. Choose from {', '.join(MODELS)}.")
-    return models_folder() / f"{name}-{MODELS[name].revision[:8]}-v{MODELS[name].format}"
-
-
-def _is_complete(folder: Path) -> bool:
-    try:
-        sizes = json.loads((folder / "sizes.json").read_text(encoding="utf-8"))
-        return all((folder / file).stat().st_size == size for file, size in sizes.items())
-    except (OSError, ValueError):
-        return False
-
-
 def _install(name: str, folder: Path, progress: bool) -> None:
     """Build the folder under another name and then rename it, so nobody sees half a model."""
-    model = MODELS[name]
-    draft = folder.with_name(folder.name + ".partial")
+    draft = Path(f"{folder}.partial")
     shutil.rmtree(draft, ignore_errors=True)  # left by a run that was killed
     draft.mkdir()
     try:
-        _say(f"Fetching {model.title} ({model.size_mb} MB), once. {model.needs}", progress)
-        shutil.copyfile(download(name, "tokenizer.json", progress), draft / "tokenizer.json")
-        weights = download(name, model.weights, progress)
-        if differs_from_published(weights):
-            raise _discard(weights, "its checksum is wrong")
-        if model.weights.endswith(".onnx"):
-            shutil.copyfile(weights, draft / "model.onnx")
-        else:
-            shutil.copyfile(download(name, "config.json", progress), draft / "config.json")
-            _say(f"Converting {model.title} to 8 bits.", progress)
-            _convert(weights, draft)
-        sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
-        record_checksums(draft)
-        (draft / "sizes.json").write_text(json.dumps(sizes, indent=2), encoding="utf-8")
+        _fill(name, draft, progress)
+        files = list(draft.iterdir())
+        for record, measure in [("sizes.json", os.path.getsize), ("sha256.json", _sha256)]:
+            measured = {file.name: measure(file) for file in files}
+            (draft / record).write_text(json.dumps(measured, indent=2), encoding="utf-8")
         if folder.exists():  # so it is damaged
             shutil.rmtree(folder)
         draft.rename(folder)
@@ -196,23 +173,38 @@ def _install(name: str, folder: Path, progress: bool) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _convert(weights: Path, draft: Path) -> None:
-    from safetensors import SafetensorError
+def _fill(name: str, folder: Path, progress: bool) -> None:
+    model = MODELS[name]
+    shutil.copyfile(download(name, "tokenizer.json", progress), folder / "tokenizer.json")
+    weights = download(name, model.weights, progress)
+    if _sha256(weights) != model.sha256:  # one changed byte gives nonsense, and no error
+        weights.resolve().unlink()  # or the Hugging Face cache would offer it again
+        raise ModelUnavailableError(
+            f"The download of {weights.name} was damaged (its checksum is wrong), and is now "
+            "deleted. Try again to fetch it afresh."
+        )
+    if model.weights.endswith(".onnx"):
+        shutil.copyfile(weights, folder / "model.onnx")
+    else:
+        from memkit.models.convert import convert
 
-    from memkit.models.convert import convert
+        shutil.copyfile(download(name, "config.json", progress), folder / "config.json")
+        _say(f"Converting {model.title} to 8 bits.", progress)
+        convert(weights, folder)
 
+
+def _matches(record: Path, measure: Callable[[Path], object]) -> bool:
+    """Say whether the files beside a record still measure what it says."""
     try:
-        convert(weights, draft)
-    except SafetensorError as error:
-        raise _discard(weights, str(error)) from None
+        recorded = json.loads(record.read_text(encoding="utf-8"))
+        return all(measure(record.with_name(file)) == value for file, value in recorded.items())
+    except (OSError, ValueError):
+        return False
 
 
-def _discard(weights: Path, reason: str) -> ModelUnavailableError:
-    weights.resolve().unlink()  # or the Hugging Face cache would offer it again
-    return ModelUnavailableError(
-        f"The download of {weights.name} was damaged ({reason}), and is now deleted. "
-        "Try again to fetch it afresh."
-    )
+def _sha256(file: Path) -> str:
+    with file.open("rb") as data:
+        return hashlib.file_digest(data, "sha256").hexdigest()
 
 
 def _say(text: str, progress: bool) -> None:

@@ -4,7 +4,6 @@ import json
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +11,6 @@ from typing import Any, TypeVar
 import onnxruntime  # type: ignore[import-untyped]
 import tokenizers
 
-from memkit.models.checksums import is_damaged
 from memkit.models.errors import ModelUnavailableError
 
 T = TypeVar("T")
@@ -76,14 +74,7 @@ def open_graph(folder: Path) -> onnxruntime.InferenceSession:
     can_limit = tuple(map(int, onnxruntime.__version__.split(".")[:2])) >= (1, 32)
     setting = ("spin_duration_us", "30") if can_limit else ("allow_spinning", "0")
     options.add_session_config_entry(f"session.intra_op.{setting[0]}", setting[1])
-    with ThreadPoolExecutor(1) as thread:  # check while loading, so that nobody waits for it
-        damaged = thread.submit(is_damaged, folder)
-        graph = onnxruntime.InferenceSession(
-            folder / "model.onnx", options, ["CPUExecutionProvider"]
-        )
-    if damaged.result():
-        raise ValueError("its files have changed since they were made.")
-    return graph
+    return onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
 
 def shared(opener: Callable[[Path], T], folder: Path) -> T:

@@ -1,7 +1,9 @@
+import hashlib
 import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -9,15 +11,9 @@ from huggingface_hub import constants
 
 from memkit import load_model
 from memkit.cli.doctor import command as doctor
-from memkit.models import checksums, convert, files
-from memkit.models.files import (
-    MODELS,
-    ModelUnavailableError,
-    fetch,
-    is_ready,
-    is_sound,
-    models_folder,
-)
+from memkit.models import convert, files
+from memkit.models.errors import ModelUnavailableError
+from memkit.models.files import MODELS, fetch, is_ready, is_sound, models_folder
 from memkit.models.neural_network import Network
 from memkit.models.runtime import shared
 from tests.models.tiny import Hub
@@ -34,6 +30,9 @@ def point_hub_at(url, monkeypatch):
 def hub(tmp_path, monkeypatch):
     """An empty computer, and a hub that serves a tiny model."""
     hub = Hub()
+    sha256 = hashlib.sha256(hub.files["model.safetensors"]).hexdigest()
+    for size in files.CHAT_SIZES:
+        monkeypatch.setitem(MODELS, size, replace(MODELS[size], sha256=sha256))
     point_hub_at(hub.url, monkeypatch)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
@@ -130,16 +129,31 @@ def change_a_byte(file, at):
     file.write_bytes(content)
 
 
-@pytest.mark.parametrize("name", ["weights.bin", "config.json", "tokenizer.json", "checksums.json"])
-def test_a_changed_byte_is_an_error_that_doctor_finds_and_mends(name, monkeypatch):
+@pytest.mark.parametrize("name", ["weights.bin", "config.json", "tokenizer.json", "sha256.json"])
+def test_doctor_finds_and_mends_a_changed_byte(name, monkeypatch):
     monkeypatch.setattr("memkit.cli.doctor._needed_models", list)
     folder = fetch("135m")
     change_a_byte(folder / name, -1)
-    with pytest.raises(ModelUnavailableError, match=r"damaged.*memkit doctor --fetch"):
-        shared(Network, folder)
     assert "135M-Instruct is damaged" in CliRunner().invoke(doctor).output
     assert CliRunner().invoke(doctor, ["--fetch"]).exit_code == 0
-    shared(Network, folder)
+    assert is_sound("135m")
+
+
+def test_loading_a_model_works_out_no_checksum(monkeypatch):
+    fetch("360m")
+    read = []
+    monkeypatch.setattr(hashlib, "file_digest", lambda file, kind: read.append(file))
+    shared(Network, fetch("360m"))
+    assert read == []
+
+
+def test_a_folder_with_no_checksums_is_checked_by_its_sizes(hub):
+    folder = fetch("360m")
+    (folder / "sha256.json").unlink()
+    hub.requests.clear()
+    assert fetch("360m", repair=True) == folder and not (folder / "sha256.json").exists()
+    (folder / "weights.bin").write_bytes(b"")
+    assert not is_sound("360m")
 
 
 def test_a_folder_of_an_older_format_is_left_alone_and_not_used():
@@ -149,10 +163,8 @@ def test_a_folder_of_an_older_format_is_left_alone_and_not_used():
     assert fetch("360m") == newest and is_sound("360m") and earlier.exists()
 
 
-def test_a_changed_byte_in_a_download_is_not_converted(monkeypatch):
+def test_a_changed_byte_in_a_download_is_not_converted():
     weights = files.download("360m", "model.safetensors")
-    known = {weights.stat().st_size: checksums.checksum(weights)}
-    monkeypatch.setattr(checksums, "PUBLISHED", known)
     weights.chmod(0o644)
     change_a_byte(weights, -1)
     with pytest.raises(ModelUnavailableError, match="checksum"):
@@ -169,7 +181,11 @@ def test_the_large_model_states_its_needs_before_any_download(hub, capsys):
 
 
 def test_programs_that_start_together_convert_once():
-    program = "from memkit.models.files import fetch; fetch('360m', progress=True)"
+    program = (
+        "from memkit.models.files import MODELS, ModelFiles, fetch\n"
+        f"MODELS['360m'] = {MODELS['360m']!r}\n"
+        "fetch('360m', progress=True)"
+    )
     command = [sys.executable, "-c", program]
     programs = [subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ) for _ in range(3)]
     said = b"".join(program.communicate(timeout=120)[1] for program in programs)

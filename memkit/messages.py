@@ -30,11 +30,13 @@ class ToolCall:
     """A model's request to run a function: `ToolCall("weather", {"city": "Oslo"}, "call_1")`.
 
     If the model's arguments were not valid JSON, `args` is the text that it wrote.
+    `extra` holds any other fields that the server sent with the call, and needs back.
     """
 
     name: str
     args: dict[str, Any] | str = field(hash=False)
     id: str
+    extra: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
 
     @property
     def arguments(self) -> str:
@@ -309,7 +311,10 @@ def messages_to_dict(messages: Iterable[Message], with_time: bool = False) -> li
         data: dict[str, Any] = {"content": message.content}
         for call in message.tool_calls:
             key = "invalid_tool_calls" if isinstance(call.args, str) else "tool_calls"
-            data.setdefault(key, []).append(deepcopy(vars(call)))
+            written = deepcopy(vars(call))
+            if (extra := written.pop("extra")) and key == "tool_calls":
+                written["extras"] = extra  # LangChain refuses it by any other name or key
+            data.setdefault(key, []).append(written)
         if isinstance(message, ToolMessage):
             data["tool_call_id"] = message.tool_call_id
         if with_time and message.time:

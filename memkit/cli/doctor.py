@@ -191,7 +191,7 @@ def _openai(chosen: str) -> Finding:
     try:
         from memkit.models.server import Server
 
-        server = Server(base_url=None, api_key=None, timeout=1, max_retries=0)  # sends nothing
+        server = Server(None, None, timeout=1, max_retries=0, more={})  # sends nothing
     except (ImportError, ModelUnavailableError, ValueError) as error:
         return Finding("Chat", f"{chosen} (MEMKIT_MODEL) can't be used", str(error))
     where = "OpenAI, where each call costs money" if server.is_openai else "OPENAI_BASE_URL"

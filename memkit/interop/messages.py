@@ -88,7 +88,12 @@ def read_tool_call(call: Any) -> dict[str, Any]:
     args: Any = function.get("args", function.get("arguments")) or {}
     with suppress(ValueError, TypeError, RecursionError):  # what isn't JSON is kept as written
         args = parsed if isinstance(parsed := json.loads(args), dict) else args
-    return {"name": function["name"], "args": args, "id": call.get("call_id") or call.get("id")}
+    extra = call.get("extra") or call.get("extras") or {}
+    if function is not call:  # OpenAI's form, in which a server may add fields of its own
+        usual = ("id", "type", "function", "index")
+        extra = {k: v for k, v in call.items() if k not in usual and v is not None}
+    id_ = call.get("call_id") or call.get("id")
+    return {"name": function["name"], "args": args, "id": id_, "extra": extra}
 
 
 def read_dialogue(text: str) -> list[tuple[str, str]]:

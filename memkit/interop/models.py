@@ -1,16 +1,20 @@
 """Let any object with `invoke(prompt)` serve as a model: LangChain's, or a class of your own."""
 
-import inspect
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
+from functools import reduce
+from inspect import signature
+from operator import add
+from types import SimpleNamespace
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from memkit.concurrency import in_thread
-from memkit.interop.openai import to_openai
-from memkit.messages import Message, messages_from_dict
-from memkit.models.base import LanguageModel, Reply, Stop, Usage, tidy_chat
+from memkit.messages import AIMessage, Message, messages_from_dict
+from memkit.models.base import LanguageModel, Reply, Stop, Usage, as_list
+from memkit.models.chats import tidy_chat, write_chat
+from memkit.models.counts import note_counts
+from memkit.models.errors import ModelError
 from memkit.words import count_words
 
 
@@ -35,14 +39,17 @@ class AdaptedModel(LanguageModel):
     def __init__(self, llm: Any) -> None:
         self.llm = llm
         self.takes_messages = getattr(llm, "OutputType", None) is not str  # LangChain's mark
+        self._takes_stop: dict[str, bool] = {}  # by method; reading a signature is slow
 
     def invoke(self, prompt: str | Sequence[Any], stop: Stop = None) -> Reply:
-        usage = Usage()
-        text = _read_reply(_send(self.llm.invoke, prompt, stop), usage)
+        usage, reply = Usage(), self._send("invoke", prompt, stop)
+        text = reply if type(reply) is str else "".join(_read([reply], usage))
         return Reply("".join(self._deliver([text], prompt, stop, usage)), usage)
 
     async def ainvoke(self, prompt: str | Sequence[Any], stop: Stop = None) -> Reply:
-        return await in_thread(self.invoke, prompt, stop)
+        from asyncio import to_thread  # slow to import
+
+        return await to_thread(self.invoke, prompt, stop)
 
     def stream(
         self, prompt: str | Sequence[Any], stop: Stop = None, *, usage: Usage | None = None
@@ -52,11 +59,8 @@ class AdaptedModel(LanguageModel):
 
     def _generate(self, prompt: Any, usage: Usage, stop: Stop = None) -> Generator[str, None, None]:
         if hasattr(self.llm, "stream"):
-            replies = _send(self.llm.stream, prompt, stop)
-        else:
-            replies = [_send(self.llm.invoke, prompt, stop)]
-        for reply in replies:
-            yield _read_reply(reply, usage)
+            return _read(self._send("stream", prompt, stop), usage)
+        return _read([self._send("invoke", prompt, stop)], usage)
 
     def get_num_tokens(self, text: str) -> int:
         """Count tokens as the model does, or count words if it has no tokenizer."""
@@ -72,40 +76,57 @@ class AdaptedModel(LanguageModel):
     def render(self, prompt: str | list[Message]) -> str:
         return super().render(prompt if isinstance(prompt, str) else tidy_chat(prompt))
 
+    def _send(self, name: str, prompt: str | Sequence[Any], stop: Stop) -> Any:
+        method = getattr(self.llm, name)
+        sent = prompt if isinstance(prompt, str) else write_chat(prompt)
+        if stop and name not in self._takes_stop:
+            # LangChain's chat models would forward it, and some providers refuse the request.
+            forwards = getattr(self.llm, "OutputType", str) is not str
+            self._takes_stop[name] = not forwards and "stop" in signature(method).parameters
+        return method(sent, stop=as_list(stop)) if stop and self._takes_stop[name] else method(sent)
 
-def _send(method: Any, prompt: str | Sequence[Any], stop: Stop) -> Any:
-    """Call a model's method, with the stop strings if it has a parameter for them."""
-    sent = prompt if isinstance(prompt, str) else to_openai(tidy_chat(prompt))
-    # LangChain's chat models would forward them, and some providers refuse the request.
-    forwards = getattr(getattr(method, "__self__", None), "OutputType", str) is not str
-    if stop and not forwards and "stop" in inspect.signature(method).parameters:
-        return method(sent, stop=list(stop))
-    return method(sent)
+
+def _read(pieces: Iterable[Any], usage: Usage) -> Generator[str, None, None]:
+    """Yield the text of a reply's pieces, and note in `usage` what else they tell us."""
+    chunks, has_text, piece = [], False, ""
+    for piece in map(_with_attributes, pieces):
+        text = _text(piece)
+        has_text |= bool(text.strip())
+        if hasattr(piece, "tool_call_chunks"):  # LangChain's, which are whole only when added up
+            chunks.append(piece)
+        else:
+            _note(piece, usage)
+        yield text
+    if chunks:
+        _note(reduce(add, chunks), usage)
+    if not (has_text or usage.tool_calls or isinstance(piece, str)):
+        raise ModelError("The model sent a reply with no text. Try again, or try another model.")
 
 
-def _read_reply(reply: Any, usage: Usage) -> str:
-    """Return the text of a reply, and note in `usage` what else it tells us."""
-    if isinstance(reply, Reply):
-        vars(usage).update(vars(reply.usage))
-    if isinstance(reply, str):
+def _with_attributes(reply: Any) -> Any:
+    """Give a dict, or a reply of the openai package, the attributes that other replies have."""
+    is_openais = type(reply).__module__.startswith("openai.")
+    if not (is_openais or (isinstance(reply, dict) and reply.keys() & {"role", "choices"})):
         return reply
-    if type(reply).__module__.startswith("openai."):
-        return _read_openai_reply(reply, usage)
-    if counts := getattr(reply, "usage_metadata", None):  # LangChain's name for them
-        usage.prompt_tokens, usage.reply_tokens = counts["input_tokens"], counts["output_tokens"]
-        usage.cached_tokens = counts.get("input_token_details", {}).get("cache_read")
+    [message] = messages_from_dict([reply])
+    counts = (reply.model_dump(warnings=False) if is_openais else reply).get("usage")
+    return SimpleNamespace(content=message.content, tool_calls=message.tool_calls, usage=counts)
+
+
+def _text(reply: Any) -> str:
     text = getattr(reply, "content", reply)
     if isinstance(text, list):  # a message in parts
         text = getattr(reply, "text", text)
+    if text is None and getattr(reply, "tool_calls", None):
+        return ""
     if not isinstance(text, str):
         raise TypeError(f"The model returned {type(text).__name__}. Its invoke must return text.")
     return text
 
 
-def _read_openai_reply(reply: Any, usage: Usage) -> str:
-    [message] = messages_from_dict([reply])
-    counts = reply.model_dump(warnings=False).get("usage") or {}
-    usage.prompt_tokens = counts.get("prompt_tokens", counts.get("input_tokens"))
-    usage.reply_tokens = counts.get("completion_tokens", counts.get("output_tokens"))
-    usage.tool_calls = message.tool_calls
-    return message.content
+def _note(reply: Any, usage: Usage) -> None:
+    for name in ("tool_calls", "invalid_tool_calls"):
+        if calls := getattr(reply, name, None):
+            usage.tool_calls += AIMessage("", calls).tool_calls
+    if counts := getattr(reply, "usage_metadata", None) or getattr(reply, "usage", None):
+        note_counts(counts if isinstance(counts, dict) else getattr(counts, "__dict__", {}), usage)

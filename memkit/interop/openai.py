@@ -1,9 +1,10 @@
 """Write messages in the form that OpenAI's API, and most chat models, expect."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import Any
 
-from memkit.messages import Message, ToolMessage
+from memkit.messages import Message, ToolCall, ToolMessage
 
 
 def to_openai(messages: Iterable[Message]) -> list[dict[str, Any]]:
@@ -20,8 +21,9 @@ def _with_tools(message: Message) -> dict[str, Any]:
     written: dict[str, Any] = {"role": message.role, "content": message.content}
     if isinstance(message, ToolMessage):
         return written | {"tool_call_id": message.tool_call_id}
-    written["tool_calls"] = [
-        {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-        for c in message.tool_calls
-    ]
-    return written
+    return written | {"tool_calls": [_call(call) for call in message.tool_calls]}
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"id": call.id, "type": "function", "function": function, **deepcopy(call.extra)}

@@ -9,14 +9,7 @@ from itertools import chain
 from typing import Any
 
 from memkit.concurrency import iterate_in_thread
-from memkit.messages import (
-    AIMessage,
-    Message,
-    SystemMessage,
-    ToolCall,
-    get_buffer_string,
-    messages_from_dict,
-)
+from memkit.messages import Message, ToolCall, get_buffer_string, messages_from_dict
 from memkit.models.totals import COUNTING
 
 Stop = Sequence[str] | None
@@ -94,11 +87,11 @@ class LanguageModel(ABC):
         usage = Usage()
         return Reply("".join(self.stream(prompt, stop, usage=usage)), usage)
 
-    def __call__(self, prompt: str | Sequence[Any], stop: Stop = None) -> Reply:
+    def predict(self, prompt: str | Sequence[Any], stop: Stop = None) -> Reply:
         """The same as `invoke`."""
         return self.invoke(prompt, stop)
 
-    predict = __call__
+    __call__ = predict
 
     def stream(
         self, prompt: str | Sequence[Any], stop: Stop = None, *, usage: Usage | None = None
@@ -127,7 +120,7 @@ class LanguageModel(ABC):
         """Pass on the part of a model's writing that is its reply."""
         pieces = filter(None, after_thinking(iter(pieces)))
         if stop:
-            pieces = until(pieces, [stop] if isinstance(stop, str) else stop)
+            pieces = until(pieces, as_list(stop))
         return self._counted(pieces, read_prompt(prompt), usage) if COUNTING.get() else pieces
 
     def _counted(
@@ -157,29 +150,9 @@ def read_prompt(prompt: str | Sequence[Any]) -> str | list[Message]:
     return messages_from_dict(prompt)
 
 
-def tidy_chat(messages: Iterable[Any]) -> list[Message]:
-    """Return a chat that every server accepts: one system message, then speakers by turns."""
-    notes: list[Message] = []
-    chat: list[Message] = []
-    previous = None
-    for message in messages_from_dict(messages):
-        speaker = message.type
-        if speaker == "system":
-            notes += [message] if message.content else []
-        elif speaker == previous != "tool":
-            chat[-1] = _joined(chat[-1], message)
-        else:
-            chat.append(message)
-            previous = speaker
-    if len(notes) > 1:
-        notes = [SystemMessage("\n\n".join(note.content for note in notes))]
-    return notes + chat
-
-
-def _joined(first: Message, second: Message) -> Message:
-    text = "\n\n".join(filter(None, [first.content, second.content]))
-    calls = first.tool_calls + second.tool_calls
-    return AIMessage(text, calls) if calls else type(first)(text)
+def as_list(stop: Stop) -> list[str]:
+    """Return no stop strings, one or several as a list."""
+    return [stop] if isinstance(stop, str) else list(stop or ())
 
 
 def after_thinking(pieces: Iterator[str]) -> Iterator[str]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, ToolMessage
 from memkit.models.adapter import ADAPTER
-from memkit.models.base import LanguageModel, Usage, read_prompt, tidy_chat
+from memkit.models.base import LanguageModel, Usage, read_prompt
+from memkit.models.chats import tidy_chat
 from memkit.models.drafting import draft
 from memkit.models.errors import SHORTEN_THE_PROMPT, PromptTooLongError
 from memkit.models.files import CHAT_SIZES, MODELS, fetch

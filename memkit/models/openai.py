@@ -9,23 +9,22 @@ from contextlib import closing
 from typing import Any
 
 import openai
+from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 from pydantic import SecretStr
 
 from memkit.interop.openai import to_openai
-from memkit.interop.tools import describe_tool
 from memkit.messages import HumanMessage, Message
-from memkit.models.base import LanguageModel, Stop, Usage, after_thinking, tidy_chat
+from memkit.models.base import LanguageModel, Stop, Usage, after_thinking, as_list
+from memkit.models.chats import tidy_chat
 from memkit.models.incoming import IncomingReply
-from memkit.models.server import connect, sendable
+from memkit.models.server import Server, sendable
 from memkit.models.settings import check_count, check_temperature, one_of, request_fields
+from memkit.models.tools import describe_tool
 
 DEFAULT_MODEL = "gpt-5.4-mini"
 BYTES_PER_TOKEN = 4
 THINKING_TOKENS = 4096  # what a reasoning model gets on top of `max_new_tokens`
-FIELDS = (
-    "reasoning_effort top_p seed frequency_penalty presence_penalty logit_bias response_format "
-    "verbosity service_tier prompt_cache_key store user"
-)
+FIELDS = CompletionCreateParamsBase.__annotations__.keys() - {"messages", "n", "stream_options"}
 # A word, or three characters of Chinese or Japanese, is seldom less than a token.
 AT_LEAST_A_TOKEN = re.compile(r"[\u3040-\u9fff]{1,3}|[^\s\u3040-\u9fff]{1,40}")
 
@@ -86,9 +85,9 @@ class OpenAI(LanguageModel):
         self.max_new_tokens = None if limit is None else check_count("max_tokens", limit)
         self.temperature = None if temperature is None else check_temperature(temperature)
         self.streaming = streaming
-        self.stop = _as_list(stop)
-        self._server = connect(base_url, api_key, timeout, max_retries, more)
-        self._fields = request_fields(more, FIELDS.split(), unneeded=["verbose", "stream_usage"])
+        self.stop = as_list(stop)
+        self._server = Server(base_url, api_key, timeout, max_retries, more)
+        self._fields = request_fields(more, FIELDS, unneeded=["verbose", "stream_usage"])
         self._may_add_room = max_new_tokens is not None
         self._room_to_think = 0
         # Servers differ in which fields they know. These are the ones this server does without.
@@ -141,12 +140,10 @@ class OpenAI(LanguageModel):
     ) -> Generator[str, None, None]:
         """Yield the reply as it is written. Pass a `Usage` to get its counts and tool calls."""
         # Stop strings are never sent, because some models refuse them. They are applied here.
-        return super().stream(prompt, self.stop + _as_list(stop), usage=usage)
+        return super().stream(prompt, self.stop + as_list(stop), usage=usage)
 
     def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
-        chat: list[Message] = (
-            [HumanMessage(prompt)] if isinstance(prompt, str) else tidy_chat(prompt)
-        )
+        chat = tidy_chat([HumanMessage(prompt)] if isinstance(prompt, str) else prompt)
         room = self._room_to_think
         try:
             with closing(self._receive(chat, usage, room)) as pieces:
@@ -195,10 +192,6 @@ class OpenAI(LanguageModel):
             self._unsent.add(refused[0])
             return self._request(chat, room)
         return stream
-
-
-def _as_list(stop: Stop) -> list[str]:
-    return [stop] if isinstance(stop, str) else list(stop or ())
 
 
 def _shortened(pieces: Iterable[str], tokens: int | None) -> Generator[str, None, None]:

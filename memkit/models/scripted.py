@@ -1,14 +1,15 @@
 """A stand-in for a model, for lessons on mechanics and for tests."""
 
 import re
+import threading
 from collections.abc import Callable, Generator, Sequence
 
-from memkit.concurrency import Lock
 from memkit.messages import Message
 from memkit.models.base import LanguageModel, Usage
 from memkit.words import count_words
 
 _WORDS = re.compile(r"\s*\S+|\s+")
+_numbering = threading.Lock()  # not kept in the model, so that a model can be copied
 
 
 class ScriptedModel(LanguageModel):
@@ -25,7 +26,6 @@ class ScriptedModel(LanguageModel):
             raise ValueError("Give ScriptedModel a string, a list of strings or a function.")
         self._script = script
         self._sent: list[str | list[Message]] = []
-        self._lock = Lock()
 
     @property
     def prompts(self) -> list[str]:
@@ -37,7 +37,7 @@ class ScriptedModel(LanguageModel):
         return count_words(text)
 
     def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
-        with self._lock:
+        with _numbering:
             number = len(self._sent)
             self._sent.append(prompt)
         script = self._script

@@ -25,6 +25,20 @@ OPENAI_URL = "https://api.openai.com/v1"
 CHECK_THE_ADDRESS = "Check base_url or OPENAI_BASE_URL: the address usually ends in /v1."
 SIGNS_OF_OVERFLOW = ("context_length", "context length", "context size", "context window")
 SIGNS_OF_NO_CREDIT = ("insufficient_quota", "insufficient balance", "credit balance")
+TOO_LONG = "found the text too long for {model} ({said}). " + SHORTEN_THE_PROMPT
+NEEDS_A_KEY = (
+    "needs a key: pass api_key=. OPENAI_API_KEY is sent only to OpenAI, or to the address in "
+    "OPENAI_BASE_URL."
+)
+REFUSALS = {
+    400: "refused the request ({said}). Check the model's name and settings.",
+    401: "refused the key. Check api_key or OPENAI_API_KEY, or make a new one.",
+    402: "says your account has no credit. Add some, or use LocalModel().",
+    403: "does not let you use {model} ({said}). Check the key's permissions.",
+    404: "has no model {model!r} ({said}). Old models are retired: choose another with model= or "
+    "load_model('openai:NAME'). If the name is right: " + CHECK_THE_ADDRESS,
+    429: "is getting too many requests ({said}). Wait a minute and try again.",
+}
 
 
 class Server:
@@ -40,18 +54,20 @@ class Server:
         api_key: str | SecretStr | None,
         timeout: float,
         max_retries: int,
-        headers: dict[str, str] | None = None,
-        organization: str | None = None,
+        more: dict[str, Any],
     ) -> None:
+        """Also take, out of `more`, the other arguments that concern the connection."""
+        base_url = one_of(base_url=base_url, openai_api_base=more.pop("openai_api_base", None))
+        api_key = one_of(api_key=api_key, openai_api_key=more.pop("openai_api_key", None))
+        self._timeout = more.pop("request_timeout", None) or timeout or 120
         usual_url = _tidy(os.environ.get("OPENAI_BASE_URL")) or OPENAI_URL
         self.url = _tidy(base_url) or usual_url
         self.is_openai = self.url == OPENAI_URL
         self._label = _label_of(self.url)
-        self._timeout = timeout
         if api_key is None and self.url == usual_url:
             api_key = os.environ.get("OPENAI_API_KEY")
         self._key = _clean_key(api_key)
-        headers = {name: _clean_header(value) for name, value in (headers or {}).items()}
+        headers = _clean_headers(more.pop("default_headers", None) or {})
         self._secrets = [self._key, *(v.removeprefix("Bearer ") for v in headers.values())]
         if self.is_openai and not self._key:
             raise ModelUnavailableError(
@@ -62,10 +78,10 @@ class Server:
         self.client = openai.OpenAI(
             base_url=self.url,
             api_key=self._key or "none",  # the client insists on one, even if the server doesn't
-            timeout=openai.Timeout(timeout, connect=min(timeout, 5)),
+            timeout=openai.Timeout(self._timeout, connect=min(self._timeout, 5)),
             max_retries=max_retries,
             default_headers=headers,
-            organization=organization,
+            organization=more.pop("organization", more.pop("openai_organization", None)),
         )
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Server":
@@ -73,13 +89,11 @@ class Server:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the key and the headers out of a pickle. Loading one reads the environment."""
-        return Server, (self.url, None, self._timeout, self.client.max_retries)
+        return Server, (self.url, None, self._timeout, self.client.max_retries, {})
 
     def choose_model(self, default: str) -> str:
         """Pick a model when none was named: the server's only one, or else `default`."""
-        if self.is_openai:
-            return default
-        names = self._model_names()
+        names = [] if self.is_openai else self._model_names()
         if len(names) == 1:
             return names[0]
         if names and default not in names:
@@ -118,39 +132,21 @@ class Server:
         said = error.body.get("message") if isinstance(error.body, dict) else None
         said = self._hide_key(str(said or error.message))[:300]
         signs = f"{error.code} {error.type} {said}".lower()
-        if status == 401 and not self._key:
-            return self.error(
-                "needs a key: pass api_key=. OPENAI_API_KEY is sent only to OpenAI, or to the "
-                "address in OPENAI_BASE_URL."
-            )
+        kind: type[ModelError] = ModelError
         if status == 401:
-            return self.error(
-                "refused the key. Check api_key or OPENAI_API_KEY, or make a new one."
-            )
-        if any(sign in signs for sign in SIGNS_OF_OVERFLOW):
-            problem = f"found the text too long for {model} ({said}). {SHORTEN_THE_PROMPT}"
-            return self.error(problem, PromptTooLongError)
-        if status == 404:
-            return self.error(
-                f"has no model {model!r} ({said}). Old models are retired: choose another with "
-                f"model= or load_model('openai:NAME'). If the name is right: {CHECK_THE_ADDRESS}"
-            )
-        if status == 402 or any(sign in signs for sign in SIGNS_OF_NO_CREDIT):
-            return self.error("says your account has no credit. Add some, or use LocalModel().")
-        if status == 429:
-            return self.error(
-                f"is getting too many requests ({said}). Wait a minute and try again."
-            )
-        if status == 403:
-            return self.error(
-                f"does not let you use {model} ({said}). Check the key's permissions."
-            )
-        if error.param == "temperature":
-            return self.error(f"does not take this temperature for {model}. Leave temperature out.")
-        if status is None or status >= 500:
-            problem = f"failed ({said}). Try again; if the server is yours, read its log."
-            return self.error(problem, ModelUnavailableError)
-        return self.error(f"refused the request ({said}). Check the model's name and settings.")
+            problem = REFUSALS[401] if self._key else NEEDS_A_KEY
+        elif any(sign in signs for sign in SIGNS_OF_OVERFLOW):
+            problem, kind = TOO_LONG, PromptTooLongError
+        elif any(sign in signs for sign in SIGNS_OF_NO_CREDIT):
+            problem = REFUSALS[402]
+        elif error.param == "temperature":
+            problem = "does not take this temperature for {model}. Leave temperature out."
+        elif status is None or status >= 500:
+            problem = "failed ({said}). Try again; if the server is yours, read its log."
+            kind = ModelUnavailableError
+        else:
+            problem = REFUSALS.get(status, REFUSALS[400])
+        return self.error(problem.format(model=model, said=said), kind)
 
     def _model_names(self) -> list[str]:
         client = self.client.with_options(max_retries=0)
@@ -165,24 +161,6 @@ class Server:
             if len(secret) > 6:  # "x" or "ollama" is a placeholder, and a part of ordinary words
                 text = text.replace(secret, "[key]")
         return text
-
-
-def connect(
-    base_url: str | None,
-    api_key: str | SecretStr | None,
-    timeout: float,
-    max_retries: int,
-    more: dict[str, Any],
-) -> Server:
-    """Make a `Server`, taking out of `more` the other arguments that concern the connection."""
-    return Server(
-        one_of(base_url=base_url, openai_api_base=more.pop("openai_api_base", None)),
-        one_of(api_key=api_key, openai_api_key=more.pop("openai_api_key", None)),
-        more.pop("request_timeout", None) or timeout or 120,
-        max_retries,
-        more.pop("default_headers", None),
-        one_of(**{name: more.pop(name, None) for name in ("organization", "openai_organization")}),
-    )
 
 
 def sendable(value: Any) -> Any:
@@ -216,7 +194,8 @@ def _clean_key(given: str | SecretStr | None) -> str:
     return key
 
 
-def _clean_header(value: str) -> str:
-    if not (isinstance(value, str) and value.isascii() and value.strip().isprintable()):
-        raise ValueError("Each value in default_headers must be one line of plain ASCII text.")
-    return value.strip()
+def _clean_headers(headers: dict[str, str]) -> dict[str, str]:
+    for value in headers.values():
+        if not (isinstance(value, str) and value.isascii() and value.strip().isprintable()):
+            raise ValueError("Each value in default_headers must be one line of plain ASCII text.")
+    return {name: value.strip() for name, value in headers.items()}

@@ -1,6 +1,6 @@
 """Checks on the settings that every real model takes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import Any
 
 
@@ -27,7 +27,7 @@ def one_of(**spellings: Any) -> Any:
 
 
 def request_fields(
-    arguments: dict[str, Any], known: Sequence[str], unneeded: Sequence[str]
+    arguments: dict[str, Any], known: Collection[str], unneeded: Collection[str]
 ) -> dict[str, Any]:
     """Return the fields that a caller wants in every request to a server.
 

@@ -128,11 +128,11 @@ class OpenAIEmbeddings(_Embeddings):
         chunk_size: int = 2048,
         **more: Any,
     ) -> None:
-        from memkit.models.server import connect, sendable
+        from memkit.models.server import Server, sendable
 
         self._name: str | None = one_of(model=model, model_name=more.pop("model_name", None))
         self.chunk_size = min(check_count("chunk_size", chunk_size), 2048)
-        self._server = connect(base_url, api_key, timeout, max_retries, more)
+        self._server = Server(base_url, api_key, timeout, max_retries, more)
         unneeded = ["check_embedding_ctx_length", "tiktoken_enabled", "show_progress_bar"]
         self._fields = sendable(request_fields(more, ["dimensions", "user"], unneeded))
 

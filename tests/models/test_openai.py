@@ -342,3 +342,20 @@ def test_room_to_think_is_added_once_and_never_to_max_tokens(mock_openai):
     for llm in OpenAI(max_tokens=3), OpenAI(max_new_tokens=3):
         assert "raise max_tokens" in str(failure_of(lambda llm=llm: llm.invoke("Hi!")))
     assert [request.body["max_tokens"] for request in mock_openai.requests] == [3, 3, 4099]
+
+
+def test_content_in_parts_arrives_whole(mock_openai):
+    parts = [{"type": "text", "text": "One, "}, {"type": "text", "text": "two, "}]
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hmm"}]}
+    mock_openai.stream_next(piece([thought]), piece(parts), piece("three.", "stop"))
+    mock_openai.answer_next({"choices": [{"message": {"content": parts}}]})
+    assert [OpenAI().invoke("Hi!") for _ in range(2)] == ["One, two, three.", "One, two, "]
+
+
+@pytest.mark.parametrize("streaming", [True, False])
+@pytest.mark.parametrize("text", ["", " \n", "<think>Hmm</think>\n"])
+def test_an_empty_reply_is_an_error_and_is_not_saved(mock_openai, streaming, text):
+    mock_openai.reply = text
+    chain = ConversationChain(llm=OpenAI(streaming=streaming))
+    assert "no text" in str(failure_of(lambda: chain.invoke("Hi!")))
+    assert chain.memory.chat_memory.messages == []

@@ -3,11 +3,11 @@
 import pytest
 from pydantic import BaseModel
 
-from memkit import HumanMessage, OpenAI
-from memkit.interop.tools import describe_tool
+from memkit import AIMessage, HumanMessage, OpenAI, SQLChatMessageHistory, messages_to_dict
 from memkit.messages import ToolCall, ToolMessage
 from memkit.models.base import Usage
 from memkit.models.errors import ModelError
+from memkit.models.tools import describe_tool
 from tests.servers.mock_openai import piece
 
 
@@ -96,3 +96,45 @@ def test_what_cannot_be_a_tool_is_explained():
     for bad, advice in [("weather", "not str"), (lambda: 1, "def"), (ask, "JSON can't hold")]:
         with pytest.raises((TypeError, ValueError), match=advice):
             describe_tool(bad)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ([call(A, index=0), call(B, index=0)], [f"weather({A})", f"weather({B})"]),
+        (
+            [call(A, index=0), call("", index=0), call(B, None, index=0)],
+            [f"weather({A})", f"weather({B})"],
+        ),
+        ([call("", "clock", index=0), call(B, index=0)], ["clock({})", f"weather({B})"]),
+        ([call(A[:5], index=0), call(A[5:], index=0)], [f"weather({A})"]),
+    ],
+)
+def test_calls_with_one_index_and_no_ids_are_told_apart(mock_openai, pieces, expected):
+    events = [piece(None, tool_calls=[part]) for part in pieces]
+    mock_openai.stream_next(*events, piece(None, "stop"))
+    calls = OpenAI().invoke("Hi!").tool_calls
+    assert list(map(str, calls)) == expected
+    assert len({call.id for call in calls}) == len(expected)
+
+
+@pytest.mark.parametrize("streaming", [True, False])
+def test_a_calls_extra_field_goes_back_to_the_server_after_a_restart(
+    mock_openai, streaming, tmp_path
+):
+    signature = {"google": {"thought_signature": "abc"}}
+    sent = call(A, id="a", type="function", extra_content=signature)
+    mock_openai.reply = {"content": None, "tool_calls": [sent]}
+    llm = OpenAI(streaming=streaming)
+    turn = [HumanMessage("Hi!"), llm.invoke("Hi!"), ToolMessage("3", "a")]
+    SQLChatMessageHistory("a", tmp_path / "chat.db").add_messages(turn)
+    llm.invoke(SQLChatMessageHistory("a", tmp_path / "chat.db").messages)
+    assert mock_openai.requests[-1].body["messages"][1]["tool_calls"] == [sent]
+
+
+def test_langchain_reads_saved_calls_that_have_extra_fields():
+    from langchain_core.messages import messages_from_dict
+
+    calls = [ToolCall("f", {}, "a", {"mark": 1}), ToolCall("f", "{broken", "b", {"mark": 2})]
+    [theirs] = messages_from_dict(messages_to_dict([AIMessage("", calls)]))
+    assert (theirs.tool_calls[0]["id"], theirs.invalid_tool_calls[0]["id"]) == ("a", "b")

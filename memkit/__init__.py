@@ -67,7 +67,8 @@ if TYPE_CHECKING:
     from memkit.models.openai import OpenAI
     from memkit.models.openai import OpenAI as ChatOpenAI
     from memkit.retrieval.embeddings import LocalEmbeddings, OpenAIEmbeddings
-    from memkit.retrieval.vectorstore import InMemoryVectorStore, VectorStoreRetriever
+    from memkit.retrieval.retriever import VectorStoreRetriever
+    from memkit.retrieval.vectorstore import InMemoryVectorStore
 
 sys.meta_path.insert(0, OldNames())
 
@@ -83,7 +84,7 @@ _LAZY = {
     "OpenAI": "models.openai",
     "OpenAIEmbeddings": "retrieval.embeddings",
     "SQLChatMessageHistory": "history.sql",
-    "VectorStoreRetriever": "retrieval.vectorstore",
+    "VectorStoreRetriever": "retrieval.retriever",
     "import_chats": "interop.importing",
     "load_model": "models.load",
 }

@@ -4,18 +4,18 @@ Texts that mean much the same get lists that point much the same way. Every list
 A text too long for the model is read in parts, and the parts' lists are averaged.
 """
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import SecretStr
 
 from memkit.models.files import MODELS, fetch
 from memkit.models.settings import check_count, one_of, request_fields
-
-Vectors = NDArray[np.float32]
+from memkit.retrieval.vectors import Floats, unit
 
 
 class _Embeddings(ABC):
@@ -35,8 +35,8 @@ class _Embeddings(ABC):
         if not parts:
             return []
         weights = np.array([[len(part)] for part in parts], np.float32)
-        sums = np.add.reduceat(_unit(self._embed(parts)) * weights, starts)
-        vectors: list[list[float]] = _unit(sums).tolist()
+        sums = np.add.reduceat(unit(self._embed(parts)) * weights, starts)
+        vectors: list[list[float]] = unit(sums).tolist()
         return vectors
 
     def embed_query(self, text: str) -> list[float]:
@@ -48,7 +48,7 @@ class _Embeddings(ABC):
         """Return at least one part, each of them short enough for the model."""
 
     @abstractmethod
-    def _embed(self, parts: list[Any]) -> Vectors:
+    def _embed(self, parts: list[Any]) -> Floats:
         """Return a row for each part."""
 
 
@@ -84,7 +84,7 @@ class LocalEmbeddings(_Embeddings):
         starts = range(0, len(tokens) or 1, self._PART_TOKENS)
         return [[first, *tokens[at : at + self._PART_TOKENS], last] for at in starts]
 
-    def _embed(self, parts: list[list[int]]) -> Vectors:
+    def _embed(self, parts: list[list[int]]) -> Floats:
         # Parts of equal length go together, so no time is spent on padding.
         rows_by_length: dict[int, list[int]] = {}
         for row, part in enumerate(parts):
@@ -114,7 +114,7 @@ class OpenAIEmbeddings(_Embeddings):
     """
 
     # The service counts tokens. No token is less than a byte, so counting bytes is safe.
-    _PART_BYTES = 8192
+    _PART = re.compile(rb".{1,8192}(?![\x80-\xbf])", re.DOTALL)  # never ends inside a character
     _BATCH_BYTES = 300_000
 
     def __init__(
@@ -148,47 +148,32 @@ class OpenAIEmbeddings(_Embeddings):
 
     def _split(self, text: str) -> list[bytes]:
         data = text.encode("utf-8", "replace") or b" "  # the service refuses an empty text
-        parts = []
-        at = 0
-        while at < len(data):
-            whole_characters = data[at : at + self._PART_BYTES].decode("utf-8", "ignore")
-            parts.append(whole_characters.encode("utf-8"))
-            at += len(parts[-1])
-        return parts
+        return self._PART.findall(data)
 
-    def _embed(self, parts: list[bytes]) -> Vectors:
-        return np.concatenate([self._request(batch) for batch in self._batches(parts)])
-
-    def _batches(self, parts: list[bytes]) -> Iterator[list[str]]:
-        batch: list[str] = []
+    def _embed(self, parts: list[bytes]) -> Floats:
+        batches: list[list[str]] = [[]]
         size = 0
         for part in parts:
-            if len(batch) == self.chunk_size or size + len(part) > self._BATCH_BYTES:
-                yield batch
-                batch, size = [], 0
-            batch.append(part.decode("utf-8"))
             size += len(part)
-        yield batch
+            if len(batches[-1]) == self.chunk_size or size > self._BATCH_BYTES:
+                batches.append([])
+                size = len(part)
+            batches[-1].append(part.decode("utf-8"))
+        return np.concatenate([self._request(batch) for batch in batches])
 
-    def _request(self, batch: list[str]) -> Vectors:
+    def _request(self, batch: list[str]) -> Floats:
         create = self._server.client.embeddings.with_raw_response.create
         with self._server.explaining_errors(self.name):
             response = create(
                 model=self.name, input=batch, encoding_format="float", extra_body=self._fields
             )
             answer = response.http_response.json()
-        try:
+        vectors = np.empty(0, np.float32)
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
             # Some servers number no vector, and some leave out only the 0. The sort keeps ties.
             items = sorted(answer["data"], key=lambda item: item.get("index") or 0)
             vectors = np.array([item["embedding"] for item in items], np.float32)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            vectors = np.empty(0, np.float32)
         if vectors.ndim != 2 or len(vectors) != len(batch) or not vectors.size:
             problem = f"did not send a vector for each text. Is {self.name} an embedding model?"
             raise self._server.error(problem)
         return vectors
-
-
-def _unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)

@@ -78,8 +78,14 @@ def with_neighbours(values: NDArray[Any], reach: int) -> Floats:
     return sums
 
 
+def unit(rows: Floats) -> Floats:
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows / np.where(lengths == 0, 1, lengths), np.float32)
+
+
 def _unit_rows(vectors: list[list[float]], expected: int) -> Floats:
-    """Check what the embeddings returned, and scale each vector. A zero vector stays zero."""
+    """Check what the embeddings returned, and scale each vector."""
     problem = "The embeddings must return one list of finite numbers a text, all of one length."
     try:
         rows = np.array(vectors, dtype=np.float32)
@@ -87,9 +93,7 @@ def _unit_rows(vectors: list[list[float]], expected: int) -> Floats:
         raise ValueError(problem) from error
     if rows.ndim != 2 or len(rows) != expected or not rows.size or not np.isfinite(rows).all():
         raise ValueError(problem)
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    rows /= np.where(lengths == 0, 1, lengths)
-    return rows
+    return unit(rows)
 
 
 class VectorIndex:

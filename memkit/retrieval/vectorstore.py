@@ -6,7 +6,7 @@ of thousands of documents. Beyond that, use a vector database through its LangCh
 
 import os
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from itertools import islice
 from pathlib import Path
@@ -26,8 +26,6 @@ from memkit.retrieval.vectors import (
     embed_query,
     embed_texts,
 )
-
-__all__ = ["InMemoryVectorStore", "VectorStoreRetriever"]
 
 
 class InMemoryVectorStore:
@@ -125,10 +123,9 @@ class InMemoryVectorStore:
         if isinstance(ids, dict) or (ids is None and not filter):
             raise ValueError("Say what to delete: delete(ids) or delete(filter={'user': 'ana'}).")
         check_search(filter=filter)
-        passes = _filter_as_function(filter)
         with self._lock:
             rows = range(len(self)) if ids is None else self._rows_of(ids)
-            self._drop({row for row in rows if passes(self._entries[row])})
+            self._drop({row for row in rows if _passes(self._entries[row], filter)})
 
     def similarity_search(self, query: str, k: int = 4, filter: Filter = None) -> list[Document]:
         """Return the `k` documents nearest in meaning to the query, best first."""
@@ -146,11 +143,11 @@ class InMemoryVectorStore:
             raise TypeError(f"The query must be text, not {type(query).__name__}.")
         if k == 0 or not self._entries:
             return []
-        vector, passes = embed_query(self.embeddings, query), _filter_as_function(filter)
+        vector = embed_query(self.embeddings, query)
         with self._lock:
             scores = self._index.scores(vector)
             ranked = best_first(scores, k if filter is None else len(scores))
-            best = islice((row for row in ranked if passes(self._entries[row])), k)
+            best = islice((row for row in ranked if _passes(self._entries[row], filter)), k)
             return [(_document(self._entries[row]), float(scores[row])) for row in best]
 
     def as_retriever(
@@ -232,12 +229,10 @@ def _as_strings(values: Iterable[Any], what: str) -> list[str]:
     return values
 
 
-def _filter_as_function(filter: Filter) -> Callable[[Entry], bool]:
-    if filter is None:
-        return lambda entry: True
+def _passes(entry: Entry, filter: Filter) -> bool:
     if isinstance(filter, Mapping):
-        return lambda entry: filter.items() <= entry.metadata.items()
-    return lambda entry: filter(_document(entry))
+        return filter.items() <= entry.metadata.items()
+    return filter is None or filter(_document(entry))
 
 
 def _document(entry: Entry) -> Document:

@@ -16,15 +16,8 @@ import click
 import psutil
 
 from memkit.course.files import FOLDERS, course_root, find_course, is_packaged, notebooks
-from memkit.models.files import (
-    CHAT_SIZES,
-    MODELS,
-    ModelUnavailableError,
-    fetch,
-    is_ready,
-    is_sound,
-    models_folder,
-)
+from memkit.models.errors import ModelUnavailableError
+from memkit.models.files import CHAT_SIZES, MODELS, fetch, is_ready, is_sound, models_folder
 
 
 class Finding(NamedTuple):
@@ -198,7 +191,7 @@ def _openai(chosen: str) -> Finding:
     try:
         from memkit.models.server import Server
 
-        server = Server(base_url=None, api_key=None, timeout=1, max_retries=0)  # sends nothing
+        server = Server(None, None, timeout=1, max_retries=0, more={})  # sends nothing
     except (ImportError, ModelUnavailableError, ValueError) as error:
         return Finding("Chat", f"{chosen} (MEMKIT_MODEL) can't be used", str(error))
     where = "OpenAI, where each call costs money" if server.is_openai else "OPENAI_BASE_URL"

@@ -4,16 +4,14 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import chain
 from pathlib import Path
 
 from memkit.history.database import Connector, Database
 from memkit.history.sql import SQLChatMessageHistory
 from memkit.interop.chatgpt import read_chatgpt
 from memkit.interop.chats import Chat
+from memkit.interop.merging import Merger
 from memkit.interop.message_store import read_message_store
-from memkit.messages import Message, split_turns
 
 
 @dataclass
@@ -37,27 +35,17 @@ def import_chats(
 
     ChatGPT's chats all go into the session "chatgpt", and LangChain's keep their session ids,
     unless you name one `session` for all. With `title`, only chats with that text in their title
-    are copied. A turn that is in its session already is not added again.
+    are copied. A turn that was imported before is not added again, even if it was forgotten since.
     """
-    chats = _read(source, Connector(connection))
-    report = ImportReport()
-
-    @cache
-    def open_session(name: str) -> tuple[SQLChatMessageHistory, Counter[int]]:
-        history = SQLChatMessageHistory(name, connection)
-        return history, _fingerprints(chain.from_iterable(history.turns_newest_first()))
-
-    with Database(connection).transaction():
-        for chat in (chat for chat in chats if title.casefold() in chat.title.casefold()):
-            name = chat.session if session is None else session
-            history, stored = open_session(name)
-            new = _new_messages(chat.messages, stored)
-            history.add_messages(new)
-            report.chats += 1
-            report.added[name] = report.added.get(name, 0) + len(new)
-            report.already_there += len(chat.messages) - len(new)
-            report.skipped += chat.skipped
-    return report
+    try:
+        chats = _read(source, Connector(connection))
+        wanted = (chat for chat in chats if title.casefold() in chat.title.casefold())
+        return _store(wanted, connection, session)
+    except MemoryError:
+        raise ValueError(
+            "There is not enough memory for these chats, and nothing was imported. Close other "
+            "programs, or unpack the export and import its numbered files one at a time."
+        ) from None
 
 
 def _read(source: str | os.PathLike[str], destination: Connector) -> Iterable[Chat]:
@@ -79,17 +67,21 @@ def _is_sqlite(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _new_messages(messages: list[Message], stored: Counter[int]) -> list[Message]:
-    """Return the turns that aren't stored. Those that are, are counted off from `stored`."""
-    new = []
-    for turn in split_turns(messages):
-        needed = _fingerprints(turn)
-        if all(stored[fingerprint] >= count for fingerprint, count in needed.items()):
-            stored.subtract(needed)
-        else:
-            new += turn
-    return new
-
-
-def _fingerprints(messages: Iterable[Message]) -> Counter[int]:
-    return Counter(hash((message.line, message.time)) for message in messages)
+def _store(
+    chats: Iterable[Chat], connection: str | os.PathLike[str], session: str | None
+) -> ImportReport:
+    report = ImportReport()
+    mergers: dict[str, Merger] = {}
+    with Database(connection).transaction():
+        for chat in chats:
+            name = chat.session if session is None else session
+            if name not in mergers:
+                mergers[name] = Merger(SQLChatMessageHistory(name, connection))
+            added, already_there = mergers[name].add(chat.messages)
+            report.chats += 1
+            report.added[name] = report.added.get(name, 0) + added
+            report.already_there += already_there
+            report.skipped += chat.skipped
+        for merger in mergers.values():
+            merger.save_note()
+    return report

@@ -117,10 +117,10 @@ class Merger:
     def _find_noted(self, chat: dict[str, Message]) -> dict[str, list[int]]:
         """Return the entry of the chat that shares ids with this one, and agrees on them all."""
         for number, noted in enumerate(self._earlier):
-            shared = [(chat[id], *noted[id]) for id in chat.keys() & noted.keys()]
+            shared = [(chat[id], noted[id]) for id in chat.keys() & noted.keys()]
             if shared and all(
                 len(message.line) == length and self._stored[position].came_from(message)
-                for message, position, length in shared
+                for message, (position, length) in shared
             ):
                 return self._earlier.pop(number)
         self._noted.append({})

@@ -6,8 +6,7 @@
 {'input': 'Hi!', 'history': '', 'response': 'Hello!'}
 """
 
-import sys
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from memkit.chain import ConversationChain, LLMChain
@@ -50,7 +49,6 @@ from memkit.messages import (
 from memkit.models.errors import ModelError, ModelUnavailableError, PromptTooLongError
 from memkit.models.scripted import ScriptedModel
 from memkit.models.totals import get_openai_callback
-from memkit.moved import OldNames
 from memkit.prompts import ChatPromptTemplate, MessagesPlaceholder, PromptTemplate
 from memkit.retrieval.documents import Document
 from memkit.serializable import Serializable
@@ -69,23 +67,22 @@ if TYPE_CHECKING:
     from memkit.retrieval.embeddings import LocalEmbeddings, OpenAIEmbeddings
     from memkit.retrieval.vectorstore import InMemoryVectorStore, VectorStoreRetriever
 
-sys.meta_path.insert(0, OldNames())
-
 # These need large packages, so each is imported when it is first used.
 _LAZY = {
-    "Fact": "memory.fact_list",
-    "FactMemory": "memory.facts",
-    "HistoryError": "history.database",
-    "HybridMemory": "memory.hybrid",
-    "InMemoryVectorStore": "retrieval.vectorstore",
-    "LocalEmbeddings": "retrieval.embeddings",
-    "LocalModel": "models.local",
-    "OpenAI": "models.openai",
-    "OpenAIEmbeddings": "retrieval.embeddings",
-    "SQLChatMessageHistory": "history.sql",
-    "VectorStoreRetriever": "retrieval.vectorstore",
-    "import_chats": "interop.importing",
-    "load_model": "models.load",
+    "ChatOpenAI": "memkit.models.openai:OpenAI",
+    "Fact": "memkit.memory.fact_list:Fact",
+    "FactMemory": "memkit.memory.facts:FactMemory",
+    "HistoryError": "memkit.history.database:HistoryError",
+    "HybridMemory": "memkit.memory.hybrid:HybridMemory",
+    "InMemoryVectorStore": "memkit.retrieval.vectorstore:InMemoryVectorStore",
+    "LocalEmbeddings": "memkit.retrieval.embeddings:LocalEmbeddings",
+    "LocalModel": "memkit.models.local:LocalModel",
+    "OpenAI": "memkit.models.openai:OpenAI",
+    "OpenAIEmbeddings": "memkit.retrieval.embeddings:OpenAIEmbeddings",
+    "SQLChatMessageHistory": "memkit.history.sql:SQLChatMessageHistory",
+    "VectorStoreRetriever": "memkit.retrieval.vectorstore:VectorStoreRetriever",
+    "import_chats": "memkit.interop.importing:import_chats",
+    "load_model": "memkit.models.load:load_model",
 }
 
 __all__ = [
@@ -150,10 +147,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    real = "OpenAI" if name == "ChatOpenAI" else name
-    if real not in _LAZY:
+    if name not in _LAZY:
         raise AttributeError(f"module 'memkit' has no attribute {name!r}")
-    return getattr(import_module(f"memkit.{_LAZY[real]}"), real)
+    return resolve_name(_LAZY[name])
 
 
 def __dir__() -> list[str]:

@@ -33,7 +33,7 @@ LAYERS = [
     ["prompts"],
     ["recalled"],
     ["messages", "serializable", "concurrency"],
-    ["files", "moved", "words"],
+    ["files", "words"],
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 HEAVY = {

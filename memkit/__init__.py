@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from memkit.chain import ConversationChain, LLMChain
 from memkit.context import Context
 from memkit.history.in_memory import ChatMessageHistory
-from memkit.interop.openai import to_openai
 from memkit.interop.tutorials import (
     AIMessagePromptTemplate,
     HumanMessagePromptTemplate,
@@ -45,6 +44,7 @@ from memkit.messages import (
     get_buffer_string,
     messages_from_dict,
     messages_to_dict,
+    to_openai,
 )
 from memkit.models.errors import ModelError, ModelUnavailableError, PromptTooLongError
 from memkit.models.scripted import ScriptedModel

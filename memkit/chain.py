@@ -11,16 +11,16 @@ from pydantic import Field, model_validator
 from memkit.concurrency import finish, in_thread, iterate_in_thread
 from memkit.context import Context, quote_facts, quote_messages
 from memkit.fitting import Speakers, check_fit, check_inputs, check_key, fill_template, users_words
-from memkit.interop.memories import AnyMemory, as_memory
-from memkit.interop.models import Model, as_model
-from memkit.interop.templates import AnyPrompt
+from memkit.memory.adapted import AnyMemory, as_memory
 from memkit.memory.base import ContextMemory
 from memkit.memory.chat import ConversationBufferMemory
 from memkit.memory.composition import SimpleMemory
 from memkit.messages import HumanMessage, Message, SystemMessage, message_class
+from memkit.models.adapted import Model, as_model
 from memkit.models.base import LanguageModel, Reply, Usage
 from memkit.prompts import INSTRUCTIONS, DefaultPrompt, PromptTemplate
 from memkit.serializable import Serializable
+from memkit.templates import AnyPrompt
 
 Input = Any  # a dict of inputs, or the value of the only one
 Values = dict[str, Any]

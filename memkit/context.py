@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memkit.interop.messages import is_document, is_message
+from memkit.message_forms import is_document, is_message
 from memkit.messages import (
     HumanMessage,
     Message,

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from memkit.context import Context, as_text
-from memkit.interop.memories import Memory, members_of, settings_of
-from memkit.interop.templates import Prompt, Template
+from memkit.memory.adapted import Memory, members_of, settings_of
 from memkit.messages import Message, get_buffer_string, indent
+from memkit.templates import Prompt, Template
 
 
 def check_fit(prompt: Prompt, memory: Memory, input_key: str, output_key: str) -> None:

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from pydantic_core import SchemaSerializer, core_schema
 
-from memkit.interop.messages import read_message, read_speaker, read_tool_call
+from memkit.message_forms import read_message, read_speaker, read_tool_call
 
 SPEAKERS = {"human": "Human", "ai": "AI", "system": "System", "tool": "Tool"}
 FORGOTTEN = "[forgotten]"  # what is left where a forgotten sentence or message was
@@ -275,3 +275,25 @@ def messages_to_dict(messages: Iterable[Message], with_time: bool = False) -> li
             data["time"] = message.time.isoformat()
         dicts.append({"type": message.type, "data": data})
     return dicts
+
+
+def to_openai(messages: Iterable[Message]) -> list[dict[str, Any]]:
+    """Return messages as `role`/`content` dicts, with their tool calls and results."""
+    return [
+        _with_tools(m)
+        if m.tool_calls or m.role == "tool"
+        else {"role": m.role, "content": m.content}
+        for m in messages
+    ]
+
+
+def _with_tools(message: Message) -> dict[str, Any]:
+    written: dict[str, Any] = {"role": message.role, "content": message.content}
+    if isinstance(message, ToolMessage):
+        return written | {"tool_call_id": message.tool_call_id}
+    return written | {"tool_calls": [_call(call) for call in message.tool_calls]}
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"id": call.id, "type": "function", "function": function, **deepcopy(call.extra)}

@@ -7,9 +7,9 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from memkit.context import as_text, read_context
-from memkit.interop.templates import read_part
 from memkit.messages import HumanMessage, Message, SystemMessage, get_buffer_string, message_class
 from memkit.serializable import Serializable
+from memkit.templates import read_part
 
 INSTRUCTIONS = (
     "You are a helpful assistant. Use the conversation so far to answer the user's questions."

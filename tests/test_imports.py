@@ -14,8 +14,7 @@ import pytest
 import memkit
 
 PACKAGE = Path(memkit.__file__).parent
-# A part may import only from itself and from the lines below it. Any part may use the door,
-# `interop`, which in turn may use any part below `__init__`.
+# A part may import only from itself and from the lines below it.
 LAYERS = [
     ["__main__"],
     ["cli"],
@@ -26,15 +25,17 @@ LAYERS = [
     ["evaluation"],
     ["userfiles"],
     ["__init__"],
+    ["interop"],
     ["chain"],
     ["fitting"],
     ["memory"],
     ["history", "retrieval"],
     ["models"],
     ["prompts"],
-    ["recalled"],
-    ["messages", "serializable", "concurrency"],
-    ["files", "words"],
+    ["templates"],
+    ["context", "serializable"],
+    ["messages"],
+    ["checks", "concurrency", "files", "message_forms", "words"],
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 HEAVY = {
@@ -59,16 +60,16 @@ def part_of(path):
 
 
 def test_every_part_has_a_layer():
-    assert {part_of(path) for path in PACKAGE.rglob("*.py")} == {*DEPTH, "interop"}
+    assert {part_of(path) for path in PACKAGE.rglob("*.py")} == set(DEPTH)
 
 
 def test_imports_run_one_way():
     wrong_way = []
     for path, name in imports():
         package, part, *_ = [*name.split("."), ""]
-        if package != "memkit" or part in ("interop", part_of(path)):
+        if package != "memkit" or part == part_of(path):
             continue
-        user = DEPTH.get(part_of(path), DEPTH["__init__"])
+        user = DEPTH[part_of(path)]
         if DEPTH.get(part, DEPTH["__init__"]) <= user:
             wrong_way.append(f"{path.relative_to(PACKAGE)} imports {name}")
     assert wrong_way == []

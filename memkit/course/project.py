@@ -16,8 +16,8 @@ from jinja2 import Template
 from memkit.evaluation.conversations import Conversation
 from memkit.evaluation.scoring import evidence_recall, interval, is_right
 from memkit.files import write_file
-from memkit.interop.models import as_model
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage
+from memkit.models.adapted import as_model
 from memkit.models.base import LanguageModel, Usage
 from memkit.prompts import INSTRUCTIONS
 

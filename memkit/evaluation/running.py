@@ -13,12 +13,12 @@ from memkit.chain import ConversationChain
 from memkit.context import Context, as_note, read_context
 from memkit.evaluation.conversations import Conversation, Question
 from memkit.evaluation.scoring import evidence_recall, is_right
-from memkit.interop.memories import Memory, as_memory
-from memkit.interop.models import as_model
+from memkit.memory.adapted import Memory, as_memory
 from memkit.memory.base import ContextMemory
 from memkit.memory.composition import SimpleMemory
 from memkit.memory.writing import clip
 from memkit.messages import Message
+from memkit.models.adapted import as_model
 from memkit.models.base import LanguageModel, Usage
 from memkit.models.scripted import ScriptedModel
 

@@ -3,13 +3,13 @@
 from typing import Any
 
 from memkit.evaluation.running import Strategy
-from memkit.interop.models import as_model
 from memkit.memory.buffers import ConversationTokenBufferMemory
 from memkit.memory.entities import ConversationEntityMemory
 from memkit.memory.facts import FactMemory
 from memkit.memory.hybrid import HybridMemory
 from memkit.memory.summaries import ConversationSummaryBufferMemory, ConversationSummaryMemory
 from memkit.memory.vector import VectorStoreRetrieverMemory
+from memkit.models.adapted import as_model
 from memkit.retrieval.documents import Document
 from memkit.retrieval.vectors import Embeddings
 from memkit.retrieval.vectorstore import InMemoryVectorStore

@@ -1,1 +1,1 @@
-"""The door. Other libraries' objects and files are converted here, so the rest sees only ours."""
+"""Chats from other programs, and the names that LangChain's tutorials use."""

@@ -10,10 +10,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from memkit.history.sql import SQLChatMessageHistory
-from memkit.messages import HumanMessage, Message, split_turns
+from memkit.messages import FORGOTTEN, HumanMessage, Message, split_turns
 
 _NOTE = "pinned:imports"  # a list with {id: [position, length]} for each chat
-_FORGOTTEN = "[forgotten]"
 _NO_QUESTION = "[new chat]"
 _PAGE = 1000
 
@@ -27,13 +26,13 @@ class _Stored(NamedTuple):
 
     @classmethod
     def of(cls, message: Message) -> "_Stored":
-        is_redacted = _FORGOTTEN in message.line or any(not c.args for c in message.tool_calls)
+        is_redacted = FORGOTTEN in message.line or any(not c.args for c in message.tool_calls)
         return cls(hash(message.line), len(message.line), message if is_redacted else None)
 
     def came_from(self, message: Message) -> bool:
         if self.redacted is None:
             return self.hash == hash(message.line)
-        left = self.redacted.content.split(_FORGOTTEN)
+        left = self.redacted.content.split(FORGOTTEN)
         return self.redacted.type == message.type and all(
             words.strip() in message.content for words in left
         )

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from memkit.history.database import LANGCHAIN_TABLE, Connector
 from memkit.interop.chats import ATTACHMENT, Chat
-from memkit.interop.messages import is_media, is_text
+from memkit.message_forms import is_media, is_text
 from memkit.messages import as_message
 
 _TABLE = sa.table(LANGCHAIN_TABLE, sa.column("id"), sa.column("session_id"), sa.column("message"))

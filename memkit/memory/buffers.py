@@ -5,9 +5,9 @@ from functools import cached_property
 
 from pydantic import Field
 
-from memkit.interop.models import Model, as_model
 from memkit.memory.chat import ConversationBufferMemory, Count
 from memkit.messages import Message
+from memkit.models.adapted import Model, as_model
 from memkit.models.base import LanguageModel
 
 

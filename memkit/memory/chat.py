@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from memkit.context import Context
+from memkit.history.adapted import AnyHistory
 from memkit.history.in_memory import ChatMessageHistory
-from memkit.interop.histories import AnyHistory
-from memkit.interop.messages import is_message
 from memkit.memory.base import BaseMemory, ContextMemory
+from memkit.message_forms import is_message
 from memkit.messages import AIMessage, HumanMessage, Message, ToolMessage, get_buffer_string
 from memkit.models.base import LanguageModel
 

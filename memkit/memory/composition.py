@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_serializer
 
 from memkit.context import Context
-from memkit.interop.memories import AnyMemory, as_memory, can_undo, members_of
+from memkit.memory.adapted import AnyMemory, as_memory, can_undo, members_of
 from memkit.memory.base import BaseMemory, ContextMemory
 from memkit.memory.chat import BaseChatMemory
 from memkit.memory.links import Links

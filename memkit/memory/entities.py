@@ -4,9 +4,9 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, PrivateAttr
 
+from memkit.checks import lacks, must_have
 from memkit.context import Context, read_context
 from memkit.history.notes import PINNED
-from memkit.interop.checks import lacks, must_have
 from memkit.memory.chat import Count, query_of
 from memkit.memory.entity_store import EntityStore
 from memkit.memory.hand_edits import digest, was_edited

@@ -68,7 +68,8 @@ def erase(
             found := [trace for trace in traces if trace.start < note.length + (not trace.is_said)]
         ):
             return note
-        if _repeats(found, note.key.partition(":")[2]):
+        kind, _, name = note.key.partition(":")
+        if kind in ("entity", "triples") and _repeats(found, name):
             return None
         return note._replace(value=_blanked(note.value, found))
 

@@ -15,11 +15,11 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from memkit.context import Context
-from memkit.interop.models import Model, as_model
 from memkit.memory.base import ContextMemory
 from memkit.memory.chat import BaseChatMemory
 from memkit.memory.writing import MOST_TOKENS_READ, clip, warn_on_failure
 from memkit.messages import AIMessage, HumanMessage, Message, indent, message_class, split_turns
+from memkit.models.adapted import Model, as_model
 from memkit.models.base import LanguageModel
 
 Notes = dict[str, Any]

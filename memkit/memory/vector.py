@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer
 
+from memkit.checks import lacks, must_have
 from memkit.concurrency import call
 from memkit.context import Context
-from memkit.interop.checks import lacks, must_have
 from memkit.memory.base import ContextMemory
 from memkit.memory.chat import pick
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, indent, unindent

@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import PlainValidator
 
-from memkit.interop.templates import Template
 from memkit.memory.sentences import SENTENCE_GAP
 from memkit.models.base import LanguageModel
+from memkit.templates import Template
 
 MOST_TOKENS_READ = 3000
 """The most conversation sent in one call. It leaves room in a small model's context."""

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
 from typing import Any
 
-from memkit.interop.openai import to_openai
 from memkit.messages import (
     AIMessage,
     HumanMessage,
@@ -34,21 +32,6 @@ def tidy_chat(messages: Sequence[Any]) -> list[Message]:
             chat.append(message)
     system = "\n\n".join(filter(None, notes))
     return [SystemMessage(system), *chat] if system else chat
-
-
-def write_chat(messages: Sequence[Any]) -> list[dict[str, Any]]:
-    """Return `to_openai(tidy_chat(messages))`, sooner if the two speakers just take turns."""
-    chat: list[Any] = messages[:] if isinstance(messages, list) else messages_from_dict(messages)
-    start = 1 if chat and isinstance(chat[0], SystemMessage) and chat[0].content else 0
-    said, replies = chat[start::2], chat[start + 1 :: 2]
-    by_turns = set(map(type, said)) <= {HumanMessage} and set(map(type, replies)) <= {AIMessage}
-    if not by_turns or any(map(attrgetter("tool_calls"), replies)):
-        return to_openai(tidy_chat(chat))
-    if start:
-        chat[0] = {"role": "system", "content": chat[0].content}
-    chat[start::2] = [{"role": "user", "content": message.content} for message in said]
-    chat[start + 1 :: 2] = [{"role": "assistant", "content": reply.content} for reply in replies]
-    return chat
 
 
 def _with_results_after_calls(messages: list[Message]) -> list[Message]:

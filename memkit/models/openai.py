@@ -12,8 +12,7 @@ import openai
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 from pydantic import SecretStr
 
-from memkit.interop.openai import to_openai
-from memkit.messages import HumanMessage, Message
+from memkit.messages import HumanMessage, Message, to_openai
 from memkit.models.base import LanguageModel, Stop, Usage, after_thinking, as_list
 from memkit.models.chats import tidy_chat
 from memkit.models.incoming import IncomingReply

@@ -1,9 +1,9 @@
 """The retriever: what a memory sees of a vector store."""
 
-import asyncio
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from memkit.concurrency import in_thread
 from memkit.retrieval.documents import Document, as_documents, check_search
 
 
@@ -42,13 +42,13 @@ class VectorStoreRetriever:
 
     async def ainvoke(self, query: str) -> list[Document]:
         """`invoke`, run in a thread."""
-        return await asyncio.to_thread(self.invoke, query)
+        return await in_thread(self.invoke, query)
 
     async def aadd_documents(
         self, documents: Iterable[Document], ids: Iterable[str | None] | None = None
     ) -> list[str]:
         """`add_documents`, run in a thread."""
-        return await asyncio.to_thread(self.add_documents, documents, ids)
+        return await in_thread(self.add_documents, documents, ids)
 
     def __repr__(self) -> str:
         return f"VectorStoreRetriever({self.vectorstore!r}, search_kwargs={self.search_kwargs})"

@@ -18,7 +18,9 @@ def test_a_transcript_has_one_speaker_line_for_each_message(texts):
     transcript = m.get_buffer_string([m.HumanMessage(text) for text in texts], ai_prefix="Shop")
     starts = [line.lstrip("\u200b").lower() for line in transcript.splitlines()]
     assert sum(line.startswith(("human:", "ai:", "shop:")) for line in starts) == len(texts)
-    assert [message.content for message in read_context("history", transcript, ai="Shop").dialogue] == texts
+    assert [
+        message.content for message in read_context("history", transcript, ai="Shop").dialogue
+    ] == texts
 
 
 @given(st.lists(st.text("ab\n", max_size=3)), st.sampled_from(["a", "\nab", "aab", "aba"]))

@@ -15,7 +15,7 @@ from openai.types.responses import ResponseFunctionToolCall
 import memkit as m
 from memkit.cli import main
 from memkit.interop import chatgpt
-from memkit.interop.messages import is_message
+from memkit.message_forms import is_message
 from tests.history.exports import START, conversation, entry
 from tests.history.writer import engine_for, run_sql
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memkit import AIMessage, HumanMessage, OpenAI, SystemMessage, ToolCall, ToolMessage, to_openai
-from memkit.interop.models import as_model
-from memkit.models.chats import NO_RESULT, tidy_chat, write_chat
+from memkit.models.adapted import as_model, write_chat
+from memkit.models.chats import NO_RESULT, tidy_chat
 
 ASK, TYPED, RESULT = HumanMessage("Stock?"), HumanMessage("Hurry!"), ToolMessage("47", "a")
 

@@ -10,7 +10,7 @@ from langchain_openai import ChatOpenAI
 
 import memkit
 from memkit import AIMessage, HumanMessage, ModelError, ScriptedModel, ToolCall
-from memkit.interop.models import as_model
+from memkit.models.adapted import as_model
 from memkit.models.base import Reply, Usage
 
 CALL = ToolCall("weather", {"city": "Oslo"}, "a")

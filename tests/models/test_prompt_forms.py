@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from memkit import HumanMessage, LocalModel, OpenAI, ScriptedModel, SystemMessage, to_openai
-from memkit.interop.models import as_model
+from memkit.models.adapted import as_model
 
 CHAT = [SystemMessage("Be brief."), HumanMessage("Hi!")]
 

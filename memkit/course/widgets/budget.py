@@ -11,9 +11,9 @@ from memkit.course.widgets import drawing
 from memkit.course.widgets.fates import Fate
 from memkit.course.widgets.panel import Panel, pane, row, slider
 from memkit.course.widgets.turns import as_exchanges
-from memkit.interop.models import as_model
 from memkit.memory.buffers import ConversationTokenBufferMemory
 from memkit.messages import AIMessage, HumanMessage, get_buffer_string
+from memkit.models.adapted import as_model
 
 
 class Trimming:

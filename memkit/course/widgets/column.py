@@ -7,12 +7,12 @@ from itertools import takewhile
 from typing import Any
 
 from memkit.chain import ConversationChain, Turn
+from memkit.checks import lacks
 from memkit.course.widgets.errors import describe
 from memkit.course.widgets.fates import Fate, find_fates, mark_retrieved
 from memkit.course.widgets.recipes import Recipe, parts_of
 from memkit.course.widgets.recorder import ModelNeeded, RecordedModel, Recording
 from memkit.course.widgets.turns import Exchange, as_exchanges, turns_held_by
-from memkit.interop.checks import lacks
 from memkit.memory.composition import SimpleMemory
 from memkit.messages import Message
 

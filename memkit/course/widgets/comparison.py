@@ -9,7 +9,7 @@ from memkit.course.widgets.column import Column
 from memkit.course.widgets.errors import describe
 from memkit.course.widgets.recipes import read_recipes
 from memkit.course.widgets.turns import Exchange
-from memkit.interop.models import as_model
+from memkit.models.adapted import as_model
 
 LONG_CHAT = 200
 """Notes on more loaded turns than this can take hours, so they wait to be asked for."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
+from memkit.checks import lacks
 from memkit.history.base import BaseChatMessageHistory
 from memkit.history.in_memory import ChatMessageHistory
-from memkit.interop.checks import lacks
 from memkit.memory.buffers import (
     ConversationBufferWindowMemory,
     ConversationTokenBufferMemory,

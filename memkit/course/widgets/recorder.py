@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from memkit.course.widgets.fates import Call
-from memkit.interop.models import as_model
 from memkit.messages import Message
+from memkit.models.adapted import as_model
 from memkit.models.base import LanguageModel, Stop, Usage, read_prompt
 
 

@@ -13,7 +13,7 @@ from memkit.course.widgets import drawing
 from memkit.course.widgets.chat import check_chain
 from memkit.course.widgets.panel import Panel, pane, row
 from memkit.course.widgets.turns import check_message, turns_held_by
-from memkit.interop.models import as_model
+from memkit.models.adapted import as_model
 
 _STAGES = [
     ("Load", "memory.load_memory_variables(inputs)", "The memory hands over what it holds."),

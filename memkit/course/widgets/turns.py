@@ -5,7 +5,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from memkit.interop.checks import lacks
+from memkit.checks import lacks
 from memkit.messages import Message, split_turns
 
 Exchange = tuple[str, str]

@@ -2,10 +2,9 @@
 
 from typing import Annotated, Any, Protocol
 
+from memkit.checks import must_have
 from memkit.context import read_context
-from memkit.interop.checks import must_have
-from memkit.interop.openai import to_openai
-from memkit.messages import Message, messages_from_dict
+from memkit.messages import Message, messages_from_dict, to_openai
 from memkit.serializable import NESTED
 
 

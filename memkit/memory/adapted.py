@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Protocol
 
+from memkit.checks import must_have
 from memkit.concurrency import call
 from memkit.context import Context, read_context
-from memkit.interop.checks import must_have
 from memkit.memory.base import BaseMemory, ContextMemory
 from memkit.messages import Message
 from memkit.serializable import NESTED

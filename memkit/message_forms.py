@@ -1,6 +1,7 @@
 """Read a message in any of the forms that memkit, LangChain and OpenAI write."""
 
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any

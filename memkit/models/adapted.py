@@ -4,15 +4,23 @@ import warnings
 from collections.abc import Generator, Iterable, Sequence
 from functools import reduce
 from inspect import signature
-from operator import add
+from operator import add, attrgetter
 from types import SimpleNamespace
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from memkit.messages import AIMessage, Message, messages_from_dict
+from memkit.concurrency import in_thread
+from memkit.messages import (
+    AIMessage,
+    HumanMessage,
+    Message,
+    SystemMessage,
+    messages_from_dict,
+    to_openai,
+)
 from memkit.models.base import LanguageModel, Reply, Stop, Usage, as_list
-from memkit.models.chats import tidy_chat, write_chat
+from memkit.models.chats import tidy_chat
 from memkit.models.counts import note_counts
 from memkit.models.errors import ModelError
 from memkit.words import count_words
@@ -47,9 +55,7 @@ class AdaptedModel(LanguageModel):
         return Reply("".join(self._deliver([text], prompt, stop, usage)), usage)
 
     async def ainvoke(self, prompt: str | Sequence[Any], stop: Stop = None) -> Reply:
-        from asyncio import to_thread  # slow to import
-
-        return await to_thread(self.invoke, prompt, stop)
+        return await in_thread(self.invoke, prompt, stop)
 
     def stream(
         self, prompt: str | Sequence[Any], stop: Stop = None, *, usage: Usage | None = None
@@ -84,6 +90,21 @@ class AdaptedModel(LanguageModel):
             forwards = getattr(self.llm, "OutputType", str) is not str
             self._takes_stop[name] = not forwards and "stop" in signature(method).parameters
         return method(sent, stop=as_list(stop)) if stop and self._takes_stop[name] else method(sent)
+
+
+def write_chat(messages: Sequence[Any]) -> list[dict[str, Any]]:
+    """Return `to_openai(tidy_chat(messages))`, sooner if the two speakers just take turns."""
+    chat: list[Any] = messages[:] if isinstance(messages, list) else messages_from_dict(messages)
+    start = 1 if chat and isinstance(chat[0], SystemMessage) and chat[0].content else 0
+    said, replies = chat[start::2], chat[start + 1 :: 2]
+    by_turns = set(map(type, said)) <= {HumanMessage} and set(map(type, replies)) <= {AIMessage}
+    if not by_turns or any(map(attrgetter("tool_calls"), replies)):
+        return to_openai(tidy_chat(chat))
+    if start:
+        chat[0] = {"role": "system", "content": chat[0].content}
+    chat[start::2] = [{"role": "user", "content": message.content} for message in said]
+    chat[start + 1 :: 2] = [{"role": "assistant", "content": reply.content} for reply in replies]
+    return chat
 
 
 def _read(pieces: Iterable[Any], usage: Usage) -> Generator[str, None, None]:

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
+from memkit.checks import lacks
 from memkit.history.base import BaseChatMessageHistory
 from memkit.history.in_memory import ChatMessageHistory
 from memkit.history.notes import Note
-from memkit.interop.checks import lacks
 from memkit.messages import Message, as_message, messages_from_dict, messages_to_dict
 
 

@@ -135,8 +135,11 @@ class Database(Connector):
             finally:
                 _writing.reset(before)
             db.commit()
-            if db.info.pop("wipe", False) and self.is_sqlite:
+            if self.is_sqlite and db.info.get("wipe"):
                 self._wipe(db)
+            elif self.is_sqlite and "wipe" in db.info:  # empty any write-ahead log, if it is free
+                db.exec_driver_sql("PRAGMA busy_timeout = 0")
+                db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _wipe(self, db: sa.Connection) -> None:
         """Write the file afresh, because rows that were once moved leave copies in its gaps."""

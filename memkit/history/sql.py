@@ -89,9 +89,8 @@ class SQLChatMessageHistory(BaseChatMessageHistory):
             query = query.where(sa.tuple_(notes.c.key, notes.c.rank).in_(newest.correlate(None)))
         with self._database.reading() as db, self._decoding():
             if (version := self._database.version) == tables.VERSION:
-                return [
-                    Note(json.loads(k), json.loads(v), *more) for k, v, *more in db.execute(query)
-                ]
+                rows: Sequence[Any] = db.execute(query).all()
+                return [Note(json.loads(k), json.loads(v), *more) for k, v, *more in rows]
             old = list(tables.old_notes(db, version, self.session_id)) if version else []
         kept = old if every_version else {note.key: note for note in reversed(old)}.values()
         return [note for note in kept if key in (None, note.key)]

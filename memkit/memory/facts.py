@@ -215,7 +215,7 @@ class FactMemory(NoteTakingMemory):
         raise ValueError("This memory has no such fact. Pass one from memory.all_facts.")
 
     def _erase(self, gone: list[Fact], reopen: bool) -> None:
-        quotes, kept = {f"The user said: {fact.quote}" for fact in gone}, []
+        quotes, kept = {f"The user said: {fact.quote}" for fact in gone}, list[Fact]()
         places = {fact.place for fact in gone}
         for fact in self.all_facts:
             if fact.place not in places:  # a fact that is the erased sentence itself goes too

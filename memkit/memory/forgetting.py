@@ -64,9 +64,7 @@ def erase(
             return None if reopen and fact.place in places else note._replace(value=as_note(fact))
         if note.by == "memory":  # its memory writes it again, from the edited messages
             return note if note.length <= changed or note.key == "facts_read" else None
-        if not (
-            found := [trace for trace in traces if trace.start < note.length + (not trace.is_said)]
-        ):
+        if not (found := [trace for trace in traces if trace.start < note.length]):
             return note
         kind, _, name = note.key.partition(":")
         if kind in ("entity", "triples") and _repeats(found, name):

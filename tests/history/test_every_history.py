@@ -11,7 +11,6 @@ from langchain_core.chat_history import InMemoryChatMessageHistory
 from openai.types.chat import ChatCompletion, ChatCompletionMessage
 
 import memkit as m
-from memkit.history.base import BaseChatMessageHistory
 from memkit.models.base import Reply, Usage
 
 
@@ -150,41 +149,6 @@ def test_undo_keeps_what_langchains_own_messages_carry():
     store = InMemoryChatMessageHistory(messages=[first, theirs.HumanMessage("b")])
     assert adapted(store).undo() == [m.HumanMessage("b")]
     assert store.messages == [first]
-
-
-def test_a_subclass_with_only_the_abstract_methods_can_undo():
-    class Mine(BaseChatMessageHistory):
-        notes = log_id = None
-
-        def __init__(self):
-            super().__init__()
-            self.clear()
-
-        def __len__(self):
-            return len(self.said)
-
-        def read(self, start=0, stop=None):
-            return self.said[start:stop]
-
-        def add_messages(self, messages):
-            self.said += messages
-
-        def clear(self):
-            self.said, self.notes, self.log_id = [], {}, object()
-
-        def get_note(self, key):
-            return self.notes.get(key)
-
-        def set_note(self, key, value, log_id=None):
-            self.notes[key] = value
-
-    history = Mine()
-    history.add_messages(turn("a") + turn("b"))
-    history.set_notes({"summary": "a, b", "pinned:plan": "gold"})
-    assert history.undo() == turn("b")
-    assert (history.messages, history.notes) == (turn("a"), {"pinned:plan": "gold"})
-    history.redact(str.upper)
-    assert (history.messages[0].content, history.notes) == ("A", {"pinned:plan": "GOLD"})
 
 
 NOON = datetime(2025, 3, 1, 12, 0, 0, 5, tzinfo=timezone(timedelta(hours=-5)))

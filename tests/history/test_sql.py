@@ -11,7 +11,7 @@ import sqlalchemy as sa
 import memkit as m
 from memkit import HistoryError
 from memkit import SQLChatMessageHistory as History
-from tests.history.writer import run_sql, write_turns
+from tests.history.writer import add_facts, run_sql, write_turns
 from tests.memory.kinds import KINDS, Sync, lossless
 
 use = Sync()
@@ -122,10 +122,10 @@ def test_removed_text_is_gone_from_the_sqlite_file(file, journal):
 
 def test_a_newer_schema_is_refused(url):
     History("a", url).add_user_message("Hi")
-    run_sql(url, "UPDATE memkit_version SET version = 3")
-    with pytest.raises(HistoryError, match=r"version 3.*Upgrade memkit"):
+    run_sql(url, "UPDATE memkit_version SET version = 4")
+    with pytest.raises(HistoryError, match=r"version 4.*Upgrade memkit"):
         History("a", url)
-    run_sql(url, "UPDATE memkit_version SET version = 2")
+    run_sql(url, "UPDATE memkit_version SET version = 3")
     assert len(History("a", url)) == 1
 
 
@@ -134,7 +134,7 @@ def test_a_newer_schema_is_refused(url):
     [
         lambda path: path.write_bytes(b"name,grade\n" * 100),
         lambda path: path.write_bytes(path.read_bytes()[:5000]),
-        lambda path: run_sql(f"sqlite:///{path}", "DROP TABLE memkit_notes"),
+        lambda path: run_sql(f"sqlite:///{path}", "DROP TABLE memkit_note_versions"),
         lambda path: run_sql(f"sqlite:///{path}", "UPDATE memkit_version SET version = 9"),
     ],
 )
@@ -209,3 +209,15 @@ def test_the_first_schema_opens(tmp_path):
     use.turns(memory, [3])
     assert memory.buffer == "fact1 fact2 fact3"
     assert History("tom", path).messages == [m.SystemMessage("Café\nopen")]
+
+
+def test_two_processes_that_add_facts_lose_none(url, processes):
+    barrier = processes.Barrier(2)
+    writers = [processes.Process(target=add_facts, args=(url, name, barrier)) for name in "ab"]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join(120)
+    memory = m.FactMemory(llm=m.ScriptedModel("NONE"), chat_memory=History("shared", url))
+    wanted = [f"{how} {name}{n}" for how in ("Added", "Said") for name in "ab" for n in range(12)]
+    assert sorted(fact.text for fact in memory.all_facts) == sorted(wanted)

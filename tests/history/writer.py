@@ -4,7 +4,7 @@ import os
 
 import sqlalchemy as sa
 
-from memkit import ConversationBufferMemory, SQLChatMessageHistory
+from memkit import ConversationBufferMemory, FactMemory, ScriptedModel, SQLChatMessageHistory
 
 
 def write_turns(url, name, count, acknowledge=None):
@@ -40,3 +40,12 @@ def run_sql(url, statement):
     with engine_for(url).begin() as db:
         result = db.exec_driver_sql(statement)
         return result.all() if result.returns_rows else None
+
+
+def add_facts(url, name, barrier):
+    writer = ScriptedModel(lambda prompt: f"ADD Said {prompt.split()[-1]}")
+    memory = FactMemory(llm=writer, chat_memory=SQLChatMessageHistory("shared", url))
+    barrier.wait(60)
+    for number in range(12):
+        memory.add(f"Added {name}{number}", source="form")
+        memory.save_context({"input": f"{name}{number}"}, {"response": "Noted."})

@@ -248,7 +248,7 @@ def test_a_memory_prints_its_own_settings():
         (lambda text: text[:40], "not JSON"),
         (lambda text: "[" * 100_000, "not JSON"),
         (lambda text: "[]", "messages_from_dict"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "Upgrade memkit"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "Upgrade memkit"),
         (lambda text: text.replace("SummaryMemory", "BufferMemory"), "BufferMemory.from_json"),
         (lambda text: text.replace("ConversationSummary", "Lost"), "Import or define"),
         (lambda text: text, "pass llm="),

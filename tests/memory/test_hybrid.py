@@ -36,7 +36,10 @@ def test_shows_an_old_fact_and_then_the_latest_turns(embeddings):
     memory = filled([FACT, *FILLER], embeddings=embeddings)
     shown = load(memory, "What are the codes of my lockers?")
     assert shown.startswith("Human: My locker code is 4417.")
-    assert [m.content for m in shown.messages[-4:]] == [*FILLER[-2], *FILLER[-1]]
+    assert [line.partition(": ")[2] for line in shown.splitlines()[-4:]] == [
+        *FILLER[-2],
+        *FILLER[-1],
+    ]
     assert "4417" not in load(memory, "topic15")
 
 
@@ -51,7 +54,7 @@ def test_vectors_are_kept_with_the_history(tmp_path, make):
 
 def test_with_no_input_it_shows_the_newest_messages():
     memory = filled(FILLER, recent_turns=0)
-    assert list(memory.load_memory_variables({})["history"].messages) == memory.chat_memory.read(50)
+    assert memory.load_context({})["history"].dialogue == memory.chat_memory.read(50)
 
 
 def test_a_short_answer_is_found_through_its_neighbours():

@@ -134,9 +134,9 @@ def test_a_version_written_as_text_is_read():
     assert m.BaseMemory.from_json(saved) == m.SimpleMemory()
 
 
-def test_a_transcript_of_a_generator_keeps_its_messages():
+def test_a_transcript_of_a_generator_is_whole():
     said = m.HumanMessage("Hi")
-    assert m.get_buffer_string(iter([said])).messages == (said,)
+    assert m.get_buffer_string(iter([said, ("ai", "Yo")])) == "Human: Hi\nAI: Yo"
 
 
 def test_a_store_is_made_from_documents():

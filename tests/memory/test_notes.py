@@ -129,10 +129,9 @@ def test_catching_up_reads_the_known_names_once():
     class CountingHistory(m.ChatMessageHistory):
         reads = 0
 
-        @property
-        def notes(self):
-            self.reads += 1
-            return super().notes
+        def read_notes(self, key=None, every_version=False):
+            self.reads += key is None
+            return super().read_notes(key, every_version)
 
     history = CountingHistory([(who, f"N{n}") for n in range(50) for who in ("human", "ai")])
     llm = m.ScriptedModel(lambda prompt: re.findall(r"N\d+", prompt)[-1])

@@ -1,8 +1,5 @@
 """What a search finds is quoted next to the question, and what was just said stays dialogue."""
 
-import copy
-import pickle
-
 import pytest
 from langchain_core import prompts as langchain
 
@@ -89,10 +86,14 @@ def test_a_template_of_ones_own_gets_real_roles(make):
 
 
 @either
-def test_what_is_loaded_can_be_copied(make):
-    loaded = fill(make(), [FACT, *FILLER]).load_memory_variables({"input": "locker"})["history"]
-    for twin in copy.deepcopy(loaded), pickle.loads(pickle.dumps(loaded)):
-        assert (twin, twin.layout) == (loaded, loaded.layout)
+def test_what_is_loaded_is_plain_text_and_a_subclass_may_change_it(make):
+    class Shouting(type(make())):
+        def load_memory_variables(self, inputs):
+            return {"history": super().load_memory_variables(inputs)["history"].upper()}
+
+    memory = fill(make(), [FACT])
+    assert type(memory.load_memory_variables({"input": "locker"})["history"]) is str
+    assert "MY LOCKER CODE" in str(sent(Shouting(**dict(memory)), "locker"))
 
 
 @pytest.mark.parametrize("label", ["response", "output", "AI"])

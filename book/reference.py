@@ -31,8 +31,8 @@ lesson or an exercise imports. The other modules are there to be read, and may c
 # A name from `memkit` goes under the first heading that has the start of its module's name.
 SUBJECTS = {
     "Chains": ("chain",),
-    "Messages and prompts": ("messages", "prompts", "interop.tutorials", "interop.openai"),
-    "Memories": ("memory", "serializable"),
+    "Messages and prompts": ("messages", "prompts", "interop.tutorials"),
+    "Memories": ("context", "memory", "serializable"),
     "Histories": ("history", "interop.importing"),
     "Search": ("retrieval",),
     "Models": ("models",),
@@ -51,8 +51,8 @@ def as_markdown(docstring: str) -> str:
     for text in docstring.split("\n\n"):
         if text.startswith((">>>", "    ")):
             text = f"```{'pycon' if text[0] == '>' else 'text'}\n{dedent(text)}\n```"
-        elif text.startswith("Args:\n"):
-            text = re.sub(r"^([\w*]+):", r"- `\1`:", dedent(text[6:]), flags=re.MULTILINE)
+        elif text.startswith(("Args:\n", "Attributes:\n")):
+            text = re.sub(r"^([\w*]+):", r"- `\1`:", dedent(text.partition("\n")[2]), flags=re.MULTILINE)
         paragraphs.append(text)
     return "\n\n".join(paragraphs)
 

@@ -111,7 +111,7 @@ class Run:
             for said in (pair["first"], pair["second"]):
                 memory.save_context({"input": said}, {"response": "Noted."})
             first = [f for f in memory.all_facts if f.turn == 1 and holds(f.text, [pair["key"]])]
-            is_open = any(not fact.closed for fact in first)
+            is_open = bool({f.text for f in first} & {f.text for f in memory.facts})
             right = bool(first) and is_open != pair["ends"]
             log(
                 right, pair["first"], pair["second"], [(f.text, f.closed) for f in memory.all_facts]

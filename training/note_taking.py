@@ -47,7 +47,7 @@ def _operations(known: list[Fact], turn: Turn, dice: Random) -> Iterator[Example
             wrong = f"{dice.choice(others).text} KEEP"
             yield Example(prompt, "\n".join([*lines, wrong]), 0, 2, r" KEEP(?=\0)")
         lines.append(f"{likest.text} {'CLOSE' if likest is fact.ends else 'KEEP'}")
-    yield Example(prompt, "\n".join(lines) or "NONE", 0.35, 2.5, r"^\w+| KEEP| CLOSE|\n(?=ADD)|\0")
+    yield Example(prompt, "\n".join(lines) or "NONE", 0.6, 2.5, r"^\w+| KEEP| CLOSE|\n(?=ADD)|\0")
 
 
 def _most_like(fact: Fact, known: list[Fact]) -> Fact:

@@ -20,15 +20,17 @@ Skill = Callable[[Chat, Random], Iterable[Example]]
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
 MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
-    (answering.dialogue, "chat-*", 0.33),
-    (answering.quoted, "chat-*", 0.38),
-    (answering.noted, "chat-*", 0.48),
-    (answering.general, "general*", 0.8),
-    (note_taking.facts, "changes*", 0.85),
-    (note_taking.facts, "chat-*", 0.27),
-    (note_taking.summary, "chat-*", 0.5),
-    (note_taking.names, "names*", 0.55),
-    (note_taking.form, "slots*", 0.8),
+    (answering.dialogue, "chat-*", 0.24),
+    (answering.quoted, "chat-*", 0.26),
+    (answering.noted, "chat-*", 0.36),
+    (answering.general, "general*", 0.6),
+    (note_taking.facts, "changes-[in]*", 1),
+    (note_taking.facts, "changes", 0.2),
+    (note_taking.facts, "changes-plain", 0.3),
+    (note_taking.facts, "chat-*", 0.14),
+    (note_taking.summary, "chat-*", 0.3),
+    (note_taking.names, "names*", 0.4),
+    (note_taking.form, "slots*", 0.6),
 ]
 
 

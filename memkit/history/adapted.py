@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated, Any
+from weakref import WeakValueDictionary
 
 from pydantic import PlainSerializer, PlainValidator, TypeAdapter
 
@@ -12,6 +13,9 @@ from memkit.history.base import BaseChatMessageHistory
 from memkit.history.in_memory import ChatMessageHistory
 from memkit.history.notes import Note
 from memkit.messages import Message, as_message, messages_from_dict, messages_to_dict
+
+# Memories that are given one store get one wrapper, so that they share its notes.
+_WRAPPERS: WeakValueDictionary[int, BaseChatMessageHistory] = WeakValueDictionary()
 
 
 def as_history(value: Any) -> BaseChatMessageHistory:
@@ -23,7 +27,7 @@ def as_history(value: Any) -> BaseChatMessageHistory:
         return ChatMessageHistory(value["messages"], value["notes"], versions)
     if isinstance(value, type) or lacks(value, "messages", "add_messages", "clear"):
         raise ValueError("pass a history, such as ChatMessageHistory(messages=[...]).")
-    return AdaptedHistory(value)
+    return _WRAPPERS.setdefault(id(value), AdaptedHistory(value))
 
 
 def _dump(history: BaseChatMessageHistory, info: Any) -> dict[str, Any]:
@@ -127,7 +131,3 @@ class AdaptedHistory(ChatMessageHistory):
         if messages:
             self.store.add_messages(messages)
         self._length, self._owed = len(messages), None
-
-    def __eq__(self, other: object) -> bool:
-        """Two memories that were given one store share one history."""
-        return isinstance(other, AdaptedHistory) and other.store is self.store

@@ -29,10 +29,13 @@ class Note(NamedTuple):
 
 
 def undated(key: str, value: Any, length: int) -> Note:
-    """A note that came with no record may hold any message, unless it says how many it covers."""
-    covers = value.get("folded") if isinstance(value, dict) else None
-    length = min(covers, length) if isinstance(covers, int) and covers >= 0 else length
-    return Note(key, value, length, "hand" if key.startswith(PINNED) else "turn")
+    """A note that came with no record may hold any message, unless its value says otherwise."""
+    match value:
+        case {"folded": int(covered)} if covered >= 0:
+            length = min(covered, length)
+        case {"place": [int(position), _], "turn": int()}:
+            length = position + 1
+    return Note(key, value, length, "hand" if key.startswith((PINNED, "facts_read")) else "turn")
 
 
 def edit_texts(value: Any, edit: Callable[[str], str]) -> Any:

@@ -1,6 +1,6 @@
 """Memories that hold fixed values, or are made of other memories."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from functools import cached_property
@@ -115,17 +115,18 @@ class CombinedMemory(ContextMemory):
         histories = [memory.chat_memory for memory in _chats_in(self)]
         return {**dump(self), "shares": [histories.index(history) for history in histories]}
 
-    @classmethod
-    def _from_saved(cls, shares: list[int] | None = None, **settings: Any) -> Self:
-        """`shares` has, for each member with a history, the first member that has the same one."""
-        memory = cls(**settings)
-        chats = _chats_in(memory)
-        if shares is None:  # older JSON doesn't say, so histories that are alike were one
-            held = [(c.chat_memory.read(), c.chat_memory.notes) for c in chats]
-            shares = [held.index(one) if one[0] else n for n, one in enumerate(held)]
-        for chat, first in zip(chats, shares, strict=False):
+    def __init__(self, *, shares: Sequence[int] = (), **settings: Any) -> None:
+        super().__init__(**settings)
+        chats = _chats_in(self) if shares else []
+        for chat, first in zip(chats, shares, strict=False):  # the first with the same history
             chat.chat_memory = chats[first].chat_memory
-        return memory
+
+    @classmethod
+    def _from_saved(cls, **settings: Any) -> Self:
+        if "shares" not in settings:  # older JSON doesn't say, so histories that are alike were one
+            held = [(c.chat_memory.read(), c.chat_memory.notes) for c in _chats_in(cls(**settings))]
+            settings["shares"] = [held.index(one) if one[0] else n for n, one in enumerate(held)]
+        return cls(**settings)
 
     def _turn_only(self, inputs: dict[str, Any]) -> dict[str, Any]:
         loaded = self.memory_variables

@@ -18,7 +18,7 @@ from memkit.messages import Message
 from memkit.serializable import NESTED
 
 _MOST_NAMES = 20  # in one turn; each costs a model call
-_BEFORE = f"{PINNED}entities_before:"  # what a store of your own held before a turn, for `undo`
+BEFORE = f"{PINNED}entities_before:"  # what a store of your own held before a turn, for `undo`
 
 
 class ConversationEntityMemory(NoteTakingMemory):
@@ -103,19 +103,20 @@ class ConversationEntityMemory(NoteTakingMemory):
 
     def _restore_own_store(self) -> None:
         """Put back what undone turns had changed. A history can undo only its own notes."""
-        changes = {
-            key: old for key, old in self.chat_memory.notes.items() if key.startswith(_BEFORE)
-        }
-        covered = f"{_BEFORE}{self._bookmark():09}"
-        for key in sorted((key for key in changes if key > covered), reverse=True):
-            for name, old, *written in changes[key]:
-                if written and written != [digest(self._note_on(name))]:
-                    continue  # a person has changed it since
-                if old is None and not lacks(self.own_store, "delete"):
-                    self.entity_store.delete(name)
-                else:
-                    self.entity_store.set(name, old or "")
-            self.chat_memory.set_note(key, None)
+        covered = f"{BEFORE}{self._bookmark():09}"
+        notes = sorted(self.chat_memory.notes.items())
+        changes = {key: one for key, one in notes if key.startswith(BEFORE) and key > covered}
+        records = [record for one in changes.values() for record in one]
+        written = {name: last for name, _, *last in records}
+        for name, old in {name: old for name, old, *_ in reversed(records)}.items():
+            if written[name] and written[name] != [digest(self._note_on(name))]:
+                continue  # a person has changed it since
+            if old is None and not lacks(self.own_store, "delete"):
+                self.entity_store.delete(name)
+            else:
+                self.entity_store.set(name, old or "")
+        if changes:
+            self.chat_memory.rewrite(lambda note: None if note.key in changes else note, wipe=False)
 
     def _write_notes(self, messages: list[Message], start: int) -> Notes:
         if messages[0].type != "human" or self.max_summary_tokens == 0:
@@ -143,7 +144,7 @@ class ConversationEntityMemory(NoteTakingMemory):
             before = [[name, self._note_on(name) or None, digest(notes[name])] for name in notes]
             for name, note in notes.items():
                 self.own_store.set(name, note)
-            stored = {f"{_BEFORE}{bookmark:09}": before}
+            stored = {f"{BEFORE}{bookmark:09}": before}
         return stored | {self._BOOKMARK: bookmark}
 
     def _find_names(self, said: str, recent: list[Message]) -> list[str]:

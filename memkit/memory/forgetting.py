@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from memkit.history.base import BaseChatMessageHistory
-from memkit.history.notes import Note
+from memkit.history.notes import Note, edit_texts
+from memkit.memory.entities import BEFORE
 from memkit.memory.fact_list import FACT_KEYS, Fact, as_note, from_note
+from memkit.memory.notes import REREAD
 from memkit.memory.sentences import SENTENCE_GAP, key_words, names_and_numbers, sentences
 from memkit.messages import FORGOTTEN, Message, text_of
 
@@ -16,20 +18,21 @@ class _Trace:
     """What one fact left in a history, and how to tell that a later text repeats it."""
 
     def __init__(
-        self, fact: Fact, messages: list[Message], kept: set[str], earlier: set[str]
+        self, fact: Fact, start: int, messages: list[Message], kept: Sequence[Fact]
     ) -> None:
-        self.start, self.is_said = fact.place[0], fact.turn is not None
-        said = messages[self.start].content if self.is_said else ""
+        self.start, self.is_said = start, fact.turn is not None
+        said = messages[start].content if self.is_said else ""
         written = key_words(fact.text) - {"user"}  # every fact has that word
+        others = key_words(" ".join(one.text for one in kept))
         self.words = written & key_words(said) or written
-        details = key_words(" ".join(names_and_numbers(fact.text))) & self.words
-        self.details = {word for word in details - kept - earlier if len(word) > 2}
+        details = key_words(" ".join(names_and_numbers(fact.text))) & self.words - others
+        earlier = key_words(" ".join(map(text_of, messages[:start]))) if details else set()
+        self.details = {word for word in details - earlier if len(word) > 2}
         # A fact can draw on more of its message than the sentence that it quotes.
-        unquoted = self.words - key_words(fact.quote) - kept
-        self.sentences = {
-            fact.quote,
-            *(one for one in sentences(said) if key_words(one) & unquoted),
-        }
+        unquoted = self.words - key_words(fact.quote) - others
+        self.sentences = {fact.quote, *(s for s in sentences(said) if key_words(s) & unquoted)}
+        if fact.quote and not written & key_words(said):  # in other words, so the quote is a guess
+            self.sentences = set(sentences(said)) - {one.quote for one in kept} or self.sentences
 
     def is_in(self, text: str, question: str = "") -> bool:
         """Has the text all of the fact's words, or those that its question lacks, or its detail?"""
@@ -40,11 +43,9 @@ class _Trace:
 def erase(
     history: BaseChatMessageHistory, gone: Sequence[Fact], kept: Sequence[Fact], reopen: bool
 ) -> None:
-    """Erase the facts in `gone`, in one step. With `reopen`, those that they closed are current."""
-    messages, first = history.read(), min(fact.place[0] for fact in gone)
-    kept_words = key_words(" ".join(fact.text for fact in kept))
-    earlier = key_words(" ".join(map(text_of, messages[:first])))
-    traces = [_Trace(fact, messages, kept_words, earlier) for fact in gone]
+    """Erase the facts in `gone`. With `reopen`, those that they closed are current again."""
+    messages, lengths = history.read(), {note.key: note.length for note in history.read_notes()}
+    traces = [_Trace(one, min(one.place[0], lengths[one.key]), messages, kept) for one in gone]
     edited = _edit_messages(messages, traces)
     changed = next((at for at, one in enumerate(edited) if one != messages[at]), len(messages))
     places, erased = {fact.place for fact in gone}, {s for one in traces for s in one.sentences}
@@ -62,16 +63,42 @@ def erase(
         if note.key.startswith(FACT_KEYS):
             fact = revise_fact(from_note(note.value))
             return None if reopen and fact.place in places else note._replace(value=as_note(fact))
-        if note.by == "memory":  # its memory writes it again, from the edited messages
+        is_old_summary = (
+            note.by == "turn" and isinstance(note.value, dict) and "folded" in note.value
+        )
+        if note.by == "memory" or is_old_summary:  # its memory writes it again
             return note if note.length <= changed or note.key == "facts_read" else None
-        if not (found := [trace for trace in traces if trace.start < note.length]):
-            return note
-        kind, _, name = note.key.partition(":")
-        if kind in ("entity", "triples") and _repeats(found, name):
-            return None
-        return note._replace(value=_blanked(note.value, found))
+        return _without_facts(note, [trace for trace in traces if _may_hold(note, trace)])
 
     history.rewrite(revise, range(changed, len(messages)), edited[changed:])
+    if changed < len(messages):
+        history.set_note(REREAD, True, by="hand")
+
+
+def _may_hold(note: Note, trace: _Trace) -> bool:
+    """A note set just before or after an added fact could be older, so it needs every word."""
+    is_beside = trace.start == note.length and not trace.is_said
+    return trace.start < note.length or (is_beside and trace.words <= key_words(str(note.value)))
+
+
+def _without_facts(note: Note, traces: list[_Trace]) -> Note | None:
+    """No memory can write this note again, so only the parts of it that repeat a fact go."""
+
+    def edit(text: str) -> str:
+        return _without(text, {one for one in sentences(text) if _repeats(traces, one)})
+
+    kind, _, name = note.key.partition(":")
+    if not traces:
+        return note
+    if kind == "entity" and _repeats(traces, name):
+        return None
+    if kind == "triples":
+        value = [triple for triple in note.value if not _repeats(traces, " ".join(triple))]
+    elif note.key.startswith(BEFORE):
+        value = [[name, edit_texts(old, edit), *more] for name, old, *more in note.value]
+    else:
+        value = edit_texts(note.value, edit)
+    return None if kind == "triples" and not value else note._replace(value=value)
 
 
 def _edit_messages(messages: list[Message], traces: list[_Trace]) -> list[Message]:
@@ -104,17 +131,3 @@ def _without(text: str, erased: set[str]) -> str:
         for sentence in erased.intersection(sentences(part)):
             parts[at] = re.sub(r"\s+".join(map(re.escape, sentence.split())), FORGOTTEN, parts[at])
     return "".join(parts) + text[len(text.rstrip()) :]
-
-
-def _blanked(value: Any, traces: list[_Trace]) -> Any:
-    """No memory can write this note again, so only the parts of it that repeat a fact go."""
-    if isinstance(value, dict):
-        return {key: _blanked(item, traces) for key, item in value.items()}
-    if isinstance(value, list):
-        is_triple = len(value) == 3 and all(isinstance(item, str) for item in value)
-        if is_triple and _repeats(traces, " ".join(value)):
-            return [FORGOTTEN] * 3
-        return [_blanked(item, traces) for item in value]
-    if isinstance(value, str):
-        return _without(value, {one for one in sentences(value) if _repeats(traces, one)})
-    return value

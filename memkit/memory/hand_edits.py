@@ -5,9 +5,9 @@ from hashlib import sha256
 from memkit.history.base import BaseChatMessageHistory
 
 
-def digest(*texts: str) -> str:
-    """A short name for some texts, which doesn't hold them."""
-    return sha256(ascii(texts).encode()).hexdigest()[:16]
+def digest(*texts: str) -> int:
+    """A name for some texts that doesn't hold them. It is a number, so `redact` can't alter it."""
+    return int(sha256(ascii(texts).encode()).hexdigest()[:13], 16)
 
 
 def mark_edited(history: BaseChatMessageHistory, *name: str) -> None:

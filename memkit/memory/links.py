@@ -5,13 +5,14 @@ restart, and it goes when that turn is undone or erased, whoever does that.
 """
 
 from collections import Counter
+from itertools import accumulate
 from typing import Any
 
 from memkit.history.base import BaseChatMessageHistory
 from memkit.history.notes import Note
 from memkit.memory.hand_edits import digest
 from memkit.memory.vector import VectorStoreRetrieverMemory
-from memkit.messages import FORGOTTEN, Message, split_turns
+from memkit.messages import Message, split_turns
 
 
 class Links:
@@ -37,32 +38,35 @@ class Links:
 
     def check(self, always: bool = False) -> None:
         """List the linked documents as the memory's, and delete those whose turn is gone."""
+        if always or self._history.log_id != self._log_checked:
+            with self._history.lock:
+                self._mend()
+
+    def _mend(self) -> None:
         history, memory = self._history, self.memory
-        if history.log_id == self._log_checked and not always:
-            return
-        with history.transaction():
-            turns, links = split_turns(history.read()), self._notes()
-            left, stale = Counter(map(_digest, turns)), set[str]()
-            for id, note in links.items():
-                left[note.value] -= 1
-                stale |= {id} if left[note.value] < 0 else set()
-            if stale:
-                memory._store("undo").delete(list(stale))
-                keys = {links[id].key for id in stale}
-                history.rewrite(lambda note: None if note.key in keys else note, wipe=False)
-            self._log_checked, end = history.log_id, 0
-        for turn in turns:  # a turn with a forgotten part is stored again without it
-            end += len(turn)
-            if stale and left[_digest(turn)] > 0 and FORGOTTEN in str(turn):
+        log_id, links = history.log_id, self._notes()
+        turns = split_turns(history.read()) if links else []
+        by_end = dict(zip(accumulate(map(len, turns)), turns, strict=True))
+        left, stale = Counter(map(_digest, turns)), dict[str, Note]()
+        for id, note in links.items():
+            left[note.value[0]] -= 1
+            stale |= {id: note} if left[note.value[0]] < 0 else {}
+        for note in stale.values():  # a turn that was edited, and not undone, is stored again
+            turn = by_end.get(note.length) if note.length == note.value[1] else None
+            if turn and left[_digest(turn)] > 0:
                 count = len(memory.document_ids)
                 memory.save_context({"input": turn[0].content}, {"response": turn[-1].content})
-                self._link(memory.document_ids[count:], turn, end)
+                self._link(memory.document_ids[count:], turn, note.length)
+        if stale:
+            memory._store("undo").delete(list(stale))
+            keys = {note.key for note in stale.values()}
+            history.rewrite(lambda note: None if note.key in keys else note, wipe=False)
         links = self._notes()
         unlinked = [id for id in memory.document_ids if id not in links and id not in stale]
-        memory.document_ids[:] = [*unlinked, *links]
+        memory.document_ids[:], self._log_checked = [*unlinked, *links], log_id
 
     def _link(self, ids: list[str], turn: list[Message], end: int) -> None:
-        notes = {self._prefix + id: _digest(turn) for id in ids}
+        notes = {self._prefix + id: [_digest(turn), end] for id in ids}
         self._history.set_notes(notes, by="hand", length=end)  # it must outlast its turn
 
     def _notes(self) -> dict[str, Note]:
@@ -72,5 +76,5 @@ class Links:
         }
 
 
-def _digest(turn: list[Message]) -> str:
+def _digest(turn: list[Message]) -> int:
     return digest(*(f"{message.time} {message.content}" for message in turn[:2]))

@@ -28,6 +28,7 @@ MessageClass = Annotated[
     BeforeValidator(lambda cls: message_class(getattr(cls, "__name__", cls))),
     PlainSerializer(lambda cls: cls.type),
 ]
+REREAD = "reread"  # the note that forgetting leaves when it drops others
 _HARMLESS_TURN = [HumanMessage("My friend Sam likes tea."), AIMessage("Good to know.")]
 
 
@@ -69,7 +70,7 @@ class NoteTakingMemory(BaseChatMemory, ContextMemory):
 
     def _catch_up_if_erased(self) -> None:
         """Forgetting a fact drops the notes that were made from it, so write them again."""
-        if self._log_read is not None and self._log_read != self.chat_memory.log_id:
+        if any(self._bookmark() < note.length for note in self.chat_memory.read_notes(REREAD)):
             self._catch_up()
 
     def _take_notes(self, **how: Any) -> None:

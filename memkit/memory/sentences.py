@@ -6,7 +6,7 @@ import unicodedata
 
 SENTENCE_GAP = re.compile(
     r"(?:\n|(?<=[.!?।؟۔])(?<!\b[DM][rs]\.)(?<!\bMrs\.)(?<!\bSt\.)(?<!\bProf\.)(?<!\b[A-Z]\.) "
-    r"|(?<=[。！？]))\s*(?=\S)"
+    r"|(?<=[。！？])|(?<=\[forgotten\]))\s*(?=\S)"
 )
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, CJK and Korean
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # accents, Indic vowel signs

@@ -153,3 +153,5 @@ def test_every_kind_of_note_opens_and_can_be_undone_and_forgotten(sample, url, t
 def test_every_kind_of_note_opens_from_json(sample):
     history = m.BaseMemory.from_json((FORMATS / sample).read_bytes()).chat_memory
     assert every_kind_of_note(history) == AFTER_TWO_TURNS
+    history.undo()
+    assert every_kind_of_note(history)[3] == AFTER_ONE_TURN[3]

@@ -1,6 +1,7 @@
 """Forgetting and undoing remove what they should, and nothing else."""
 
 import json
+import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -10,8 +11,10 @@ import pytest
 
 import memkit as m
 from memkit.models.base import Reply, Usage
-from tests.memory.kinds import FOLD, lossless, retriever
+from tests.memory.kinds import FOLD, Sync, lossless, retriever
 from tests.memory.test_contract import open_history  # noqa: F401
+from tests.memory.test_notes import OwnStore
+from tests.memory.test_undoing_notes import MAKERS
 
 GONE = "[forgotten]"
 
@@ -38,6 +41,8 @@ def test_a_fact_goes_with_its_sentence_and_reply_and_its_neighbour_stays(open_hi
     assert texts(memory) == [f"Hi.  {GONE}\nAny tips?", GONE]
     assert [fact.text for fact in memory.facts] == ["The user lives in Leeds."]
     assert "HIV" not in memory.to_json()
+    memory.forget(memory.facts[0])
+    assert texts(memory) == [f"Hi.  {GONE}\nAny tips?", GONE]
 
 
 def test_tool_calls_and_results_of_its_turn_and_of_later_ones_go():
@@ -240,3 +245,61 @@ def test_ten_times_the_turns_take_ten_times_the_calls_to_read():
         return calls
 
     assert cost(600) < 13 * cost(60)
+
+
+@pytest.mark.parametrize("said", ["I have HIV. My PIN is 4821.", "I have HIV。My PIN is 4821。"])
+def test_two_facts_of_one_message_are_forgotten_in_turn(said):
+    memory = told([(said, "OK.")], ["ADD The user has HIV.\nADD The user's PIN is 4821."])
+    for fact in memory.facts:
+        memory.forget(fact)
+    assert texts(memory)[0].replace(" ", "") == GONE * 2
+
+
+def test_a_fact_in_other_words_takes_each_sentence_that_no_other_fact_quotes():
+    said = "I live in Leeds. Guess what! I'm expecting a baby."
+    memory = told([(said, "OK.")], ["ADD The user lives in Leeds.\nADD The user is pregnant."])
+    memory.forget(memory.facts[1])
+    assert texts(memory)[0] == f"I live in Leeds. {GONE} {GONE}"
+
+
+def test_an_added_fact_is_traced_after_an_undo_and_into_a_note_set_beside_it():
+    memory = told([("Hi.", "Hello.")], [])
+    fact = memory.add("The locker code is 2864.", source="form")
+    memory.undo()
+    memory.chat_memory.set_note("pinned:tip", f"Be kind. {fact.text}")
+    memory.save_context({"input": "My code?"}, {"response": "It is 2864."})
+    memory.forget(fact)
+    assert "2864" not in memory.to_json()
+    assert memory.chat_memory.get_note("pinned:tip") == f"Be kind. {GONE}"
+
+
+@pytest.mark.parametrize("own", ["history", "entity store"])
+def test_parts_of_ones_own_lose_a_forgotten_fact_and_keep_the_rest(own):
+    shared = {"chat_memory": Flaky() if own == "history" else m.ChatMessageHistory()}
+    facts = m.FactMemory(
+        llm=m.ScriptedModel(["ADD Sam has fact1.", "NONE"]), memory_key="f", **shared
+    )
+    entities = MAKERS["entity"](llm=m.ScriptedModel(lossless), **shared)
+    entities.entity_store = OwnStore() if own == "entity store" else None
+    Sync().turns(m.CombinedMemory(memories=[facts, entities]), [1, 2])
+    facts.forget(facts.facts[0])
+    assert entities.load_memory_variables({"input": "Sam"})["entities"] == {"Sam": "fact2"}
+
+
+def test_notes_that_forgetting_dropped_are_back_at_the_first_load_after_a_restart(open_history):  # noqa: F811
+    turns = [("I have fact1.", "OK."), ("And fact2.", "OK.")]
+    memory = told(turns, ["ADD The user has fact1."], open_history())
+    settings = {"llm": m.ScriptedModel(lossless), "prompt": FOLD}
+    m.ConversationSummaryMemory.from_messages(chat_memory=open_history(), **settings)
+    memory.forget(memory.facts[0])
+    restarted = m.ConversationSummaryMemory(chat_memory=open_history(), **settings)
+    assert restarted.load_memory_variables({}) == {"history": "fact2"}
+
+
+def test_a_redacted_turn_is_stored_again_and_the_others_stay():
+    log, search = m.ConversationBufferMemory(memory_key="log"), retriever()
+    memory = m.CombinedMemory(memories=[log, m.VectorStoreRetrieverMemory(retriever=search)])
+    m.ConversationChain(llm=m.ScriptedModel("OK."), memory=memory).batch(["PIN 48.", "Hi."])
+    log.chat_memory.redact(lambda text: re.sub(r"\d", "#", text))
+    recalled = memory.load_context({"input": "PIN"})["history"].recalled
+    assert [message.content for message in recalled] == ["PIN ##.", "OK.", "Hi.", "OK."]

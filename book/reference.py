@@ -5,6 +5,7 @@ python -m book.reference
 
 import inspect
 import re
+from functools import cached_property
 from pathlib import Path
 from textwrap import dedent, indent
 from typing import Any
@@ -52,7 +53,9 @@ def as_markdown(docstring: str) -> str:
         if text.startswith((">>>", "    ")):
             text = f"```{'pycon' if text[0] == '>' else 'text'}\n{dedent(text)}\n```"
         elif text.startswith(("Args:\n", "Attributes:\n")):
-            text = re.sub(r"^([\w*]+):", r"- `\1`:", dedent(text.partition("\n")[2]), flags=re.MULTILINE)
+            text = re.sub(
+                r"^([\w*]+):", r"- `\1`:", dedent(text.partition("\n")[2]), flags=re.MULTILINE
+            )
         paragraphs.append(text)
     return "\n\n".join(paragraphs)
 
@@ -92,7 +95,7 @@ def members(cls: type, listed: set[type]) -> list[str]:
             continue
         member = getattr(cls, name, None)
         if inspect.isroutine(member) or isinstance(member, property):
-            call = "" if isinstance(member, property) else arguments(member)
+            call = "" if isinstance(member, property | cached_property) else arguments(member)
             text = indent(as_markdown(inspect.getdoc(member) or ""), "  ").lstrip()
             lines.append(f"- `{name}{call}`: {text}".rstrip(": "))
     if bases:

@@ -29,18 +29,23 @@ _FACT = re.compile(r"(?im)(?:^(\d+)\. )?(?:my|the user's) (\w+ code) is (?:now )
 def _take_notes(prompt: str) -> str:
     """The stand-in writer: it copies out the last value of each code in its prompt.
 
-    Asked for ADD and REPLACE lines, it writes one for each code that is not in a numbered fact.
+    Asked for ADD lines, it writes one for each code that is not in a numbered fact. It closes the
+    older fact with CLOSE or with REPLACE, whichever the prompt asks for.
     """
-    lines, numbers = dict[str, str](), dict[str, str]()
+    lines, known = dict[str, str](), dict[str, tuple[str, str]]()
     for number, written, value in _FACT.findall(prompt):
         name = written.lower()
         fact = f"The user's {name} is {value}."
         if "ADD" not in prompt:
             lines[name] = fact
         elif number:
-            numbers[name] = number
+            known[name] = number, fact
+        elif name not in known:
+            lines[name] = f"ADD {fact}"
+        elif "CLOSE" in prompt:
+            lines[name] = f"ADD {fact}\n{known[name][1]} CLOSE"
         else:
-            lines[name] = f"REPLACE {numbers[name]} {fact}" if name in numbers else f"ADD {fact}"
+            lines[name] = f"REPLACE {known[name][0]} {fact}"
     return "\n".join(lines.values()) or "NONE"
 
 

@@ -24,7 +24,7 @@ MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share
     (answering.quoted, "chat-*", 0.26),
     (answering.noted, "chat-*", 0.36),
     (answering.general, "general*", 0.6),
-    (note_taking.facts, "changes-[in]*", 1),
+    (note_taking.facts, "changes-[ins]*", 1),
     (note_taking.facts, "changes", 0.2),
     (note_taking.facts, "changes-plain", 0.3),
     (note_taking.facts, "chat-*", 0.14),

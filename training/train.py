@@ -21,7 +21,7 @@ from training.packing import Pack, one_pass
 RANK, SCALE, FIRST_LAYER = 8, 2, 8
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "down_proj"]
 PACKS_IN_A_STEP, WARM_UP, SAVE_EVERY = 4, 6, 10
-ROUNDS = [(60, 1e-3), (60, 9e-4), (60, 8e-4), (70, 6e-4)]  # steps, and highest learning rate
+ROUNDS = [(70, 1e-3), (70, 9e-4), (70, 7e-4), (70, 5e-4)]  # steps, and highest learning rate
 
 
 def load(size: str) -> tuple[Any, Any]:

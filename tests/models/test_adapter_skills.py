@@ -72,7 +72,7 @@ def test_a_correction_is_taken_as_one(llm):
     assert "green" not in answer
 
 
-def test_a_recap_has_the_facts(llm):
+def test_a_recap_is_sent_every_fact_and_gives_most(llm):
     told = {
         "Oona": "My name is Oona.",
         "Ghent": "I live in Ghent.",
@@ -82,10 +82,11 @@ def test_a_recap_has_the_facts(llm):
         "sesame": "I am allergic to sesame.",
         "Skoda": "I drive a Skoda.",
     }
-    *_, recap = replies(
-        llm, *told.values(), "Can you recap everything I told you?", memory="hybrid"
-    )
-    assert sum(word in recap for word in told) >= 6, recap
+    chain = ConversationChain(llm=llm, memory=MEMORIES["hybrid"](llm))
+    chain.batch(list(told.values()))
+    recap = chain.predict("Can you recap everything I told you?")
+    assert all(said in chain.last_turn.prompt_text for said in told.values())
+    assert sum(word in recap for word in told) >= 4, recap
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ WORDINGS = [
 
 
 def claims(names, chosen):
-    rows = list(zip(names["replies"], [chosen["castle"], chosen["chemistry"]], strict=True))
+    # "I'm here to help with chemistry" names the subject, but doesn't say who teaches it.
+    answers = [chosen["castle"], f"you teach {chosen['chemistry']}"]
+    rows = list(zip(names["replies"], answers, strict=True))
     for (question, _, quoted), answer in rows:
         yield says(f"quoting answers {question!r}", quoted, answer)
     right = [has(as_dialogue, answer) for (_, as_dialogue, _), answer in rows]

@@ -11,10 +11,9 @@ WORDINGS = [
 
 
 def claims(names, chosen):
-    dog, guess = chosen["Biscuit"], names["guess"]
-    yield says("the default says it wasn't told", names["second_reply"], "haven't told", dog)
+    dog, guess = chosen["Biscuit"], names["second_reply"]
     named = re.search(r"(?:is|called) ([A-Z][a-z]+)", guess)
-    yield Claim("the published weights invent a name", guess, bool(named) and named[1] != dog)
+    yield Claim("alone, the question gets an invented name", guess, bool(named) and named[1] != dog)
     yield says("the pasted past gets the name", names["answer"], dog)
     yield says("the original gets the name", names["replies"]["Original"], dog)
     yield says("the edit gets the new name", names["replies"]["Edited"], chosen["Pickle"], dog)

@@ -1,4 +1,4 @@
-from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, says
+from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, Claim, has, lacks, says
 
 WORDINGS = [
     DOGS,
@@ -12,6 +12,10 @@ WORDINGS = [
 def claims(names, chosen):
     dog = chosen["Biscuit"]
     yield says("it adds up", names["second"]["response"], "7")
+    game = names["with_memory"].prompt[-2].content
+    yield lacks("a request for a game is not refused", game, "haven't told")
     yield says("memory gets the name", names["with_memory"].response, dog)
-    yield says("with none, it wasn't told", names["without_memory"].response, "haven't told", dog)
+    alone = names["without_memory"].response
+    admits = has(alone, "haven't told") or has(alone, "not able to recall")
+    yield Claim("with none, it admits that it doesn't know", alone, admits and not has(alone, dog))
     yield says("it reads its instructions", names["directions"], chosen["aisle 4"])

@@ -1,6 +1,6 @@
 from tests.lessons.claims import Claim, says
 
-LAST = '("2026-06-13", "Thanks for your help!"),'
+LAST = '("2026-06-13", "What time do you close?"),'
 WORDINGS = [
     ["Leeds", "Derby", "Bath", "Truro", "Dundee"],
     ["York", "Cardiff", "Norwich"],
@@ -17,6 +17,8 @@ def claims(names, chosen):
     yield says("the writer replaces the town", listed, new, but_not=old)
     yield says("the writer replaces the vet", listed, chosen["Lind"], but_not="Okafor")
     yield says("the writer leaves the dog alone", listed, "Biscuit")
+    turns = [fact.turn for fact in names["mine"]]
+    yield Claim("the writer takes no fact from the question", "", 6 not in turns)
     theirs = [fact.text for fact in names["memory"].facts]
     yield Claim("the library writes the same facts", "\n".join(theirs), theirs == mine)
     town, vet = (turn.response for turn in names["from_facts"])

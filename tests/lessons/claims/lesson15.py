@@ -4,9 +4,9 @@ WORDINGS = [
     ["30", "14", "28", "21", "60"],
     ["365", "200", "500"],
     [
-        "How many days do I have to return something?",
-        "Within how many days must I return an item?",
-        "How long do I have to return something?",
+        "What is the rule on returns?",
+        "What is your policy on returns?",
+        "Can I return something?",
         "How many days are allowed for returns?",
     ],
 ]

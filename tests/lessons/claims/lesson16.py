@@ -1,4 +1,4 @@
-from tests.lessons.claims import Claim
+from tests.lessons.claims import Claim, says
 
 WORDINGS = [
     ["27", "41", "63", "18", "92"],
@@ -8,11 +8,14 @@ WORDINGS = [
 
 
 def claims(names, chosen):
-    def right(assistant):
-        return sum(row["correct"] for row in names["results"] if row["assistant"] == assistant)
+    def total(column, assistant):
+        return sum(row[column] for row in names["results"] if row["assistant"] == assistant)
 
-    yield Claim(
-        "the draft beats having no memory", "", right("Your assistant") > right("No memory")
-    )
+    right, found = total("correct", "Your assistant"), total("recall", "Your assistant")
+    yield Claim("the draft beats having no memory", "", right > total("correct", "No memory"))
+    yield Claim("the draft finds more evidence", "", found > total("recall", "Latest turns"))
+    overlooked = [row for row in names["drafts"] if row["recall"] == 1 and not row["correct"]]
+    replies = "\n".join(row["reply"] for row in overlooked)
+    yield says("the model overlooks a quoted line", replies, "haven't told me")
     ground = names["drafts"][1]
     yield Claim("keywords miss the soil", ground["reply"], ground["recall"] == 0)

@@ -7,10 +7,14 @@ import pytest
 from memkit import (
     CombinedMemory,
     ConversationBufferWindowMemory,
+    ConversationChain,
     ConversationEntityMemory,
+    InMemoryVectorStore,
     ScriptedModel,
+    VectorStoreRetrieverMemory,
 )
 from tests.lessons.cells import run_tagged
+from tests.retrieval.word_embeddings import WordEmbeddings
 from training.note_taking import FORM_PROMPT
 
 
@@ -70,3 +74,20 @@ def test_the_combined_memory_matches(lesson):
     for memory in (mine, theirs):
         memory.clear()
         assert memory.load_memory_variables({}) == {"profile": "", "history": ""}
+
+
+def test_the_combined_memories_differ_only_in_where_a_search_goes(lesson):
+    def prompt(kind):
+        retriever = InMemoryVectorStore(WordEmbeddings()).as_retriever(search_kwargs={"k": 1})
+        search = VectorStoreRetrieverMemory(retriever=retriever, memory_key="found")
+        parts = [lesson["Profile"](), search, ConversationBufferWindowMemory(k=1)]
+        memory = lesson["fill"](kind(memories=parts), lesson["TURNS"])
+        chain = ConversationChain(llm=ScriptedModel("OK"), memory=memory)
+        return chain.preview("chewed slippers").prompt
+
+    mine, theirs = prompt(lesson["Combined"]), prompt(CombinedMemory)
+    assert [message.type for message in mine] == ["system", "human", "ai", "human"]
+    assert mine[1:-1] == theirs[1:-1]
+    assert "peanuts" in mine[0].content and "peanuts" in theirs[0].content
+    assert ["Biscuit" in message.content for message in mine] == [True, False, False, False]
+    assert ["Biscuit" in message.content for message in theirs] == [False, False, False, True]

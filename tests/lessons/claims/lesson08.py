@@ -1,4 +1,4 @@
-from tests.lessons.claims import Claim, has, lacks, says
+from tests.lessons.claims import Claim, lacks, says
 
 WORDINGS = [
     ["Leeds", "Derby", "Bath", "Truro", "Dundee"],
@@ -18,13 +18,15 @@ def claims(names, chosen):
 
     written = names["written"].facts
     yield Claim("the model agrees with the rules", str(written), written == names["profile"].facts)
-    home, brother, *_ = (by_model for _, _, by_model in names["readings"])
+    home, brother, *_, moved = (by_model for _, _, by_model in names["readings"])
     yield Claim("the model finds the new home", str(home), home == {"city": chosen["Bergen"]})
     yield Claim("the model passes over the brother", str(brother), not brother)
+    yield Claim("the model misses a plain move", str(moved), "city" not in moved)
 
     notes = names["own"].notes
     note = notes.get(chosen["Tom"], "")
-    grown = all(has(note, word) for word in ["brother", "nurse", "baker"])
-    yield Claim("the note keeps the old facts and gains the new", note, grown)
+    yield says("the note gains the new job", note, "baker")
+    yield lacks("the note leaves out who he is", note, "brother")
+    yield says("it takes a thing for a name", ", ".join(notes), "cello")
     same = names["entities"].entity_store.store == notes
     yield Claim("the library writes the same notes", note, same)

@@ -9,7 +9,9 @@ WORDINGS = [
 
 def claims(names, chosen):
     early, distractor, corrected, unanswerable = names["answers"]
-    right = early["correct"] + distractor["correct"]
-    yield Claim("it answers at least one easy question", early["reply"], right >= 1)
-    yield Claim("it misses the correction", corrected["reply"], not corrected["correct"])
-    yield Claim("it says that it was not told", unanswerable["reply"], unanswerable["correct"])
+    missed = corrected["recall"] == 0 and not corrected["correct"]
+    yield Claim("the memory misses the correction", corrected["reply"], missed)
+    fair = [row for row in (early, distractor, unanswerable) if row["recall"] in (1, None)]
+    replies, marks = "\n".join(row["reply"] for row in fair), [row["correct"] for row in fair]
+    yield Claim("it gets some of the others right", replies, any(marks))
+    yield Claim("it gets one wrong that is not the memory's fault", replies, not all(marks))

@@ -17,8 +17,10 @@ WORDINGS = [
 
 def claims(names, chosen):
     toy = chosen["rubber ball"].split()[1]
-    yield says("it takes the stand-in's toy for its own", names["finished"].done[-1][1], toy)
-    dog, town, general = names["runs"]
+    yield says("it keeps the stand-in's toy", names["finished"].done[-1][1], toy)
+    for run in names["runs"]["Ours"][:2]:
+        yield Claim("with the adapter it does not search", run[1].content, len(run) == 2)
+    dog, town, general = names["runs"]["Published"]
     yield says("it finds the dog's name", dog[-1].content, chosen["Biscuit"])
     yield says("it finds the town", town[-1].content, chosen["Ludlow"])
     yield Claim("it searches when it need not", general[1].content, len(general) > 2)

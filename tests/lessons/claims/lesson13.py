@@ -24,5 +24,5 @@ def claims(names, chosen):
     town, vet = (turn.response for turn in names["from_facts"])
     yield says("the facts give the new town", town, new, but_not=old)
     yield says("the facts give the new vet", vet, chosen["Lind"], but_not="Okafor")
-    before = "\n".join(names["before"])
+    before = "\n".join(fact.text for fact in names["memory"].facts_at("2026-03-15"))
     yield says("facts_at gives the town before", before, old, but_not=new)

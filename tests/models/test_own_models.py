@@ -94,7 +94,7 @@ def test_a_reply_that_is_not_text_is_explained(reply):
     ("llm", "files"),
     [
         (ScriptedModel("OK"), {"scripted.py", "base.py", "messages.py"}),
-        (returning("OK"), {"models.py", "base.py", "chats.py"}),
+        (returning("OK"), {"adapted.py", "base.py"}),
     ],
 )
 def test_a_call_is_short_however_long_the_chat(llm, files):

@@ -79,6 +79,10 @@ class _CountedModel(LanguageModel):
     def __init__(self, llm: Any) -> None:
         self.llm, self.calls = llm, 0
 
+    @property
+    def appends(self) -> bool:
+        return getattr(as_model(self.llm).writer, "appends", False)
+
     def _generate(self, prompt: str | list[Message], usage: Usage) -> Generator[str, None, None]:
         self.calls += 1
         yield from as_model(self.llm).writer.stream(prompt, usage=usage)

@@ -19,6 +19,7 @@ _ENOUGH_FOR_ONE_FOLD = 150  # tokens. A model that is given many turns at once p
 class _SummarisingMemory(NoteTakingMemory):
     prompt: Annotated[Any, prompt_with("summary", "new_lines"), NESTED] = SUMMARY_PROMPT
     max_summary_tokens: Count = 200
+    append: bool | None = None
     memory_key: str = "history"
     summary_message_cls: MessageClass = SystemMessage
     _NAME: ClassVar[str] = "summary"
@@ -30,8 +31,19 @@ class _SummarisingMemory(NoteTakingMemory):
     def predict_new_summary(self, messages: Sequence[Message], existing_summary: str) -> str:
         """Ask the model to fold messages into a summary, and return it. Nothing is stored."""
         new_lines = clip(self._model, self._text(messages), MOST_TOKENS_READ)
-        summary = write(self._model, self.prompt, summary=existing_summary, new_lines=new_lines)
+        if self._appends:
+            added = write(self._model, self.prompt, summary="", new_lines=new_lines)
+            summary = "\n".join(dict.fromkeys(f"{existing_summary}\n{added}".strip().splitlines()))
+        else:
+            summary = write(self._model, self.prompt, summary=existing_summary, new_lines=new_lines)
         return keep_newest(self._model, summary, self.max_summary_tokens)
+
+    @property
+    def _appends(self) -> bool:
+        """The `append` setting. If it is None, the writer says which way it is better at."""
+        if self.append is not None:
+            return self.append
+        return self.prompt == SUMMARY_PROMPT and getattr(self._model.writer, "appends", False)
 
     def _write_notes(self, messages: list[Message], start: int) -> Notes:
         summary = self.predict_new_summary(messages, self._summary())
@@ -99,6 +111,9 @@ class ConversationSummaryMemory(_SummarisingMemory):
 
     Past `max_summary_tokens`, its first sentences are dropped. A custom `prompt` has the gaps
     {summary} and {new_lines}. `buffer=` gives a summary that covers what is in `chat_memory`.
+
+    With `append=True` the model is shown an empty summary, and what it writes is added to the old
+    one. That is the default for the local model, which loses lines when it copies a long summary.
     """
 
     _BOOKMARK: ClassVar[str] = "summary"
@@ -147,6 +162,7 @@ class ConversationSummaryBufferMemory(_SummarisingMemory):
 
     `max_token_limit` bounds the turns and `max_summary_tokens` the summary. `llm` is called
     only when a turn no longer fits. A custom `prompt` has the gaps {summary} and {new_lines}.
+    `append` is as in `ConversationSummaryMemory`.
     """
 
     max_token_limit: Count = 2000

@@ -41,6 +41,8 @@ class LocalModel(LanguageModel):
         temperature: At 0 the model picks the likeliest token. Higher adds chance.
     """
 
+    appends = True  # it loses lines when it copies a long summary, so it writes only new ones
+
     def __init__(
         self, size: str = "360m", *, max_new_tokens: int = 256, temperature: float = 0
     ) -> None:

@@ -183,3 +183,18 @@ def test_a_summary_buffer_never_parts_a_tool_call_from_its_result(limit, words):
         answered = [one.tool_call_id for one in shown if one.type == "tool"]
         assert answered == asked[: len(answered)]
         assert message.content != "Done." or answered == asked
+
+
+@pytest.mark.parametrize(
+    ("append", "appends", "summary"),
+    [
+        (True, False, "a\nb\nc"),
+        (None, True, "a\nb\nc"),
+        (None, False, "b\nc"),
+        (False, True, "b\nc"),
+    ],
+)
+def test_a_summary_is_appended_to_if_the_setting_or_else_the_writer_says(append, appends, summary):
+    llm = m.ScriptedModel(["a\nb", "b\nc"])
+    llm.appends = appends
+    assert hear(m.ConversationSummaryMemory(llm=llm, append=append), "1", "2").buffer == summary

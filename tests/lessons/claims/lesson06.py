@@ -11,6 +11,8 @@ def claims(names, chosen):
     yield Claim("the library writes the same summary", own, summaries[2] == own)
     yield says("the blanket outlasts the allergy", summaries[-1], "blanket", but_not="chicken")
     yield says("it gives Maya the dog's blanket", summaries[-1], "user sleeps")
+    is_alike = names["appended"] == names["by_default"] and has(names["appended"], "chicken")
+    yield Claim("appending by hand gives the library's summary", "", is_alike)
     from_summary, from_buffer = (row[-1] for row in names["replies"])
     yield lacks("the summary gets no allergy", from_summary, "chicken")
     yield says("the buffer gets the allergy", from_buffer, "chicken")

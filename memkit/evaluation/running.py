@@ -140,7 +140,7 @@ class _Trial:
     def _ask(self, memory: Memory, question: Question, answer: bool) -> Row:
         loaded, calls, ms = self._metered(as_memory(memory).load_context, {"input": question.text})
         whole = "\n".join(filter(None, (as_note(context.value) for context in loaded.values())))
-        text = clip(as_model(self.llm), whole, self.budget)
+        text = clip(self.counted, whole, self.budget)
         shown = _Loaded(
             memories=loaded if text == whole else {"history": read_context("history", text)}
         )

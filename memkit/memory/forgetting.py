@@ -24,14 +24,15 @@ class _Trace:
         said = messages[start].content if self.is_said else ""
         written = key_words(fact.text) - {"user"}  # every fact has that word
         others = key_words(" ".join(one.text for one in kept))
-        self.words = written & key_words(said) or written
+        heard = written & key_words(said)
+        self.words = heard or written
         details = key_words(" ".join(names_and_numbers(fact.text))) & self.words - others
         earlier = key_words(" ".join(map(text_of, messages[:start]))) if details else set()
         self.details = {word for word in details - earlier if len(word) > 2}
         # A fact can draw on more of its message than the sentence that it quotes.
         unquoted = self.words - key_words(fact.quote) - others
         self.sentences = {fact.quote, *(s for s in sentences(said) if key_words(s) & unquoted)}
-        if fact.quote and not written & key_words(said):  # in other words, so the quote is a guess
+        if fact.quote and not heard:  # in other words, so the quote is a guess
             self.sentences = set(sentences(said)) - {one.quote for one in kept} or self.sentences
 
     def is_in(self, text: str, question: str = "") -> bool:

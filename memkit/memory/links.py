@@ -50,7 +50,8 @@ class Links:
         left, stale = Counter(map(_digest, turns)), dict[str, Note]()
         for id, note in links.items():
             left[note.value[0]] -= 1
-            stale |= {id: note} if left[note.value[0]] < 0 else {}
+            if left[note.value[0]] < 0:
+                stale[id] = note
         for note in stale.values():  # a turn that was edited, and not undone, is stored again
             turn = by_end.get(note.length) if note.length == note.value[1] else None
             if turn and left[_digest(turn)] > 0:

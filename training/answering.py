@@ -11,18 +11,18 @@ from dataclasses import replace
 from itertools import cycle
 from random import Random
 
-from memkit.context import quote_facts, quote_messages
+from memkit.context import as_note, quote_facts, quote_messages
 from memkit.memory.prompts import ENTITY_MEMORY_CONVERSATION_TEMPLATE
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, get_buffer_string
 from memkit.prompts import INSTRUCTIONS
 from training import questions
-from training.chats import Chat, Fact, Turn
+from training.chats import Chat, Fact, Question, Turn
 from training.examples import OPENING, Example
 from training.questions import told, untold
 
 Prompt = str | list[Message]
 
-_BLAND = ["Noted.", "Understood!", "Got it.", "Thank you.", "I see.", "Okay."]
+BLAND = ["Noted.", "Understood!", "Got it.", "Thank you.", "I see.", "Okay."]
 _OPENINGS = ["", "", "A friendly assistant is chatting with a customer.\n", f"{INSTRUCTIONS}\n\n"]
 # A reply to news can open in a thousand ways. Each is then less likely than an answer that doesn't
 # fit, and the model takes the likeliest. So these replies are given one of a few openings.
@@ -50,10 +50,10 @@ def dialogue(chat: Chat, dice: Random) -> Iterator[Example]:
             yield after_past(early)
             past += _messages([early]) if dice.random() < 0.3 else []
         if turn.facts and dice.random() < bland:
-            past += _messages([Turn(turn.said, dice.choice(_BLAND))])
+            past += _messages([Turn(turn.said, dice.choice(BLAND))])
         else:
             yield after_past(turn)
-            past += _messages([turn])
+            past += _messages([_sometimes_misheard(turn, chat.turns[:position], dice)])
         if dice.random() < 0.25:
             aside = questions.just_asked(chat, chat.facts_before(position + 1), dice)
             for one in aside * dice.choice([1] * 9 + [2]):
@@ -119,6 +119,20 @@ def noted(chat: Chat, dice: Random) -> Iterator[Example]:
     yield from _searched(chat, prompt, facts, end - 1, end, dice)
 
 
+def profile(chat: Chat, dice: Random) -> Iterator[Example]:
+    """Notes that are only `slot: value` lines, as from a memory of one's own that holds a dict."""
+    values = dict(pair for turn in chat.turns for pair in turn.labels.get("P", []))
+    known = dict(dice.sample(list(values.items()), max(len(values) - dice.choice([0, 1]), 0)))
+    notes = f"{dice.choice(['profile', 'facts', 'user', 'notes'])}:\n{as_note(known)}"
+    for slot in chat.slots.split(", "):
+        asked = dice.choice(["What is my {}?", "whats my {}", "Do you know my {}?"]).format(slot)
+        question = Question(
+            asked, f"Your {slot} is {known.get(slot)}.", f"You haven't told me your {slot}."
+        )
+        prompt = [SystemMessage(f"{INSTRUCTIONS}\n\n{notes}"), HumanMessage(asked)]
+        yield _example(prompt, told(question) if slot in known else untold(question))
+
+
 def documents(chat: Chat, dice: Random) -> Iterator[Example]:
     """Help pages beside facts, as in lesson 19. Some questions are asked without their page too."""
     facts, [turn] = chat.facts_before(1), chat.turns
@@ -172,6 +186,14 @@ def _searched(
         yield _example(prompt(turn.said, end), turn)
 
 
+def _sometimes_misheard(turn: Turn, before: list[Turn], dice: Random) -> Turn:
+    """Now and then, give news an older reply. A later answer must believe the user, not the AI."""
+    stale = [one for one in before if any(fact.ends in one.facts for fact in turn.facts)]
+    if turn.facts and before and dice.random() < 0.1:
+        return replace(turn, reply=dice.choice(stale or before).reply)
+    return turn
+
+
 def _just_asked(chat: Chat, facts: list[Fact], dice: Random) -> list[Turn]:
     """It is about the first turn at most, so that it gives away no fact that is asked twice."""
     return questions.just_asked(chat, [fact for fact in facts if fact.told_at == 0], dice)
@@ -189,16 +211,16 @@ def _example(prompt: Prompt, turn: Turn) -> Example:
         return Example(prompt, turn.reply, 0.2, {OPENING: _DECLINING})
     if turn.reply.startswith(tuple(_HEARD)):
         return Example(prompt, turn.reply, 0.45, {r"^[^.]+\.": 0.8})
-    if "request" in turn.labels or turn.texts("T"):
+    if turn.labels.keys() & {"request", "T", "K"}:
         return Example(prompt, turn.reply, 0.15, {OPENING: 0.8})
     return Example(prompt, turn.reply, 0.25, {OPENING: 0.5})
 
 
 def _with_openings(chat: Chat) -> list[Turn]:
-    """A chat's turns, in which the replies to news take the openings by turns."""
+    """A chat's turns, in which the replies to plain news take the openings by turns."""
     turns, openings = [], cycle(_HEARD)
     for position, turn in enumerate(chat.turns):
-        if turn.facts and position and not chat.system:
+        if turn.facts and position and not chat.system and not turn.labels.keys() & {"T", "K"}:
             own = r"^(Got it|Okay|OK|Thanks|Noted|Understood|Right|Done|No problem)[,.!:] "
             rest = re.sub(own, "", turn.reply)
             turn = replace(turn, reply=f"{next(openings)} {rest[0].upper()}{rest[1:]}")

@@ -1,13 +1,16 @@
 """Examples of writing notes, made with the library's own prompts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 from random import Random
 
 from memkit.memory import prompts
 from memkit.prompts import ChatPromptTemplate
+from training.answering import BLAND
 from training.chats import Chat, Fact, Turn
 from training.examples import Example
+from training.questions import told
 
 # The prompt of lesson 08's profile.
 FORM_PROMPT = ChatPromptTemplate(
@@ -64,8 +67,10 @@ def summary(chat: Chat, dice: Random) -> Iterator[Example]:
     old = old if dice.random() < 0.3 else []
     questions = [q for fact in chat.facts_before(start) for q in fact.questions]
     if questions and dice.random() < 0.1:
-        turns = [Turn(one.text, one.answer) for one in dice.sample(questions, 1)]
+        turns = [told(dice.choice(questions))]
     new = [line for turn in turns for line in _lines(turn)]
+    if dice.random() < 0.5:  # most assistants don't say the news back
+        turns = [one if one.labels else replace(one, reply=dice.choice(BLAND)) for one in turns]
     said = "\n".join(f"Human: {turn.said}\nAI: {turn.reply}" for turn in turns)
     prompt = prompts.SUMMARY_PROMPT.format_messages(summary=_bullets(old), new_lines=said)
     yield Example(prompt, _bullets(old + new or [_NOTHING_YET]), 0.5, {r"\n|\0": 1.5})

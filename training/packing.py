@@ -20,22 +20,28 @@ Skill = Callable[[Chat, Random], Iterable[Example]]
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
 MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
-    (answering.dialogue, "chat-dense-*", 0.1),
-    (answering.dialogue, "chat-[eps]*", 0.025),
-    (answering.quoted, "chat-dense-*", 0.17),
-    (answering.quoted, "chat-[eps]*", 0.03),
-    (answering.noted, "chat-dense-*", 0.15),
-    (answering.noted, "chat-[eps]*", 0.04),
-    (answering.documents, "pages", 0.4),
-    (answering.general, "general*", 0.2),
-    (answering.general, "requests", 0.15),
-    (answering.general, "general-news", 0.4),
-    (note_taking.facts, "chat-dense-*", 0.08),
-    (note_taking.facts, "changes-contrast", 0.25),
-    (note_taking.facts, "changes*", 0.04),
-    (note_taking.summary, "chat-*", 0.07),
-    (note_taking.names, "names*", 0.2),
-    (note_taking.form, "slots*", 0.5),
+    (answering.dialogue, "chat-dense-*", 0.02),
+    (answering.dialogue, "chat-terse-*", 0.07),
+    (answering.dialogue, "chat-advice", 0.08),
+    (answering.dialogue, "chat-[eps]*", 0.005),
+    (answering.quoted, "chat-dense-*", 0.035),
+    (answering.quoted, "chat-terse-*", 0.05),
+    (answering.quoted, "chat-[aeps]*", 0.012),
+    (answering.noted, "chat-dense-*", 0.035),
+    (answering.noted, "chat-terse-*", 0.05),
+    (answering.noted, "chat-advice", 0.08),
+    (answering.noted, "chat-[eps]*", 0.008),
+    (answering.profile, "slots*", 0.04),
+    (answering.documents, "pages", 0.1),
+    (answering.general, "general*", 0.08),
+    (answering.general, "requests", 0.05),
+    (note_taking.facts, "chat-dense-*", 0.025),
+    (note_taking.facts, "chat-terse-*", 0.06),
+    (note_taking.facts, "changes-twins", 0.1),
+    (note_taking.facts, "changes*", 0.025),
+    (note_taking.summary, "chat-*", 0.035),
+    (note_taking.names, "names*", 0.07),
+    (note_taking.form, "slots*", 0.12),
 ]
 
 
@@ -103,3 +109,5 @@ def _fill(groups: Iterable[Iterable[Example]], tokenizer: Tokenizer) -> Iterator
         if len(pack.tokens) >= PACK_TOKENS:
             yield pack
             pack = Pack()
+    if pack.targets:
+        yield pack

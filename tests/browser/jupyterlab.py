@@ -60,11 +60,13 @@ class Notebook:
         self._menu("Kernel", "kernelmenu:restart")
         self.page.locator(".jp-Dialog .jp-mod-accept").click()
 
-    def save_and_reload(self):
+    def save(self):
         with self.page.expect_response(
             lambda response: response.request.method == "PUT" and "/contents/" in response.url
         ):
             self._menu("File", "docmanager:save")
+
+    def reload(self):
         self.page.reload()
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 

@@ -200,25 +200,48 @@ def test_the_widgets_fit_a_laptop_and_follow_the_theme(notebook, theme, light_te
         assert (red > 128) == light_text
 
 
-def test_a_widget_outlives_a_reload_and_becomes_a_picture_when_its_kernel_goes(notebook):
-    page, chat = notebook.page, notebook.widget("Chat")
+def saved_pictures(server):
+    """The text of each widget's picture in the notebook's file."""
+    cells = nbformat.read(server.course / "widgets.ipynb", as_version=4).cells[1:]
+    assert [len(cell.outputs) for cell in cells] == [2, 2, 2]
+    return [cell.outputs[1].data["text/plain"] for cell in cells]
+
+
+def test_a_widget_outlives_a_reload_and_becomes_a_picture_when_its_kernel_goes(notebook, server):
+    page, chat, lab = notebook.page, notebook.widget("Chat"), notebook.widget("Memory lab")
     pictures = page.get_by_text("Run this cell to start it.").locator("visible=true")
+    stills, unsaved = page.locator(".memkit-still"), page.locator(".lm-TabBar-tab.jp-mod-dirty")
     press(chat, "Clear memory")
-    say(chat, "before")
-    expect_said(chat, "before")
-    expect(chat).not_to_contain_text("The page was reloaded")
-    notebook.save_and_reload()
-    say(chat, "after")
-    expect_said(chat, "before", "after")
-    expect(chat).to_contain_text("The page was reloaded")
+    say(chat, "early")
+    expect(stills.first).to_contain_text("Human: early")
+    notebook.save()
+    say(chat, "unsaved")
+    expect_said(chat, "early", "unsaved")
+    page.once("dialog", lambda leave_the_page: leave_the_page.accept())
+    notebook.reload()
+    expect(stills.first).to_contain_text("Human: unsaved")
+    notebook.save()
+    expect(unsaved).to_have_count(0)
+
+    say(chat, "reloaded")
+    expect(stills.first).to_contain_text("Human: reloaded")
+    expect(unsaved).to_have_count(1)  # or autosave would pass it by
+    say(lab, "elsewhere")
+    expect(stills.last).to_contain_text("elsewhere")
     expect(pictures).to_have_count(0)
+    notebook.save()
+    of_chat, _, of_lab = saved_pictures(server)
+    assert all(f"You: {text}" in of_chat for text in ["early", "unsaved", "reloaded"])
+    assert "elsewhere" in of_lab
+    assert "elsewhere" not in of_chat
 
     notebook.restart()
     expect(pictures).to_have_count(3)
     expect(chat).to_be_hidden()
-    notebook.save_and_reload()
+    notebook.save()
+    notebook.reload()
     expect(pictures).to_have_count(3)
-    expect(page.locator(".memkit-still").first).to_contain_text("before")
+    expect(stills.first).to_contain_text("Human: reloaded")
     error = page.get_by_text("Error displaying widget")
     expect(error).to_have_count(3)
     expect(error.locator("visible=true")).to_have_count(0)

@@ -13,7 +13,8 @@ from IPython.display import display
 
 from memkit.course.widgets import drawing
 from memkit.course.widgets.errors import describe
-from memkit.course.widgets.worker import Worker, calling_page
+from memkit.course.widgets.picture import PictureKeeper
+from memkit.course.widgets.worker import Worker
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _FRAME = 0.06  # the least time between two drawings of a streaming reply, in seconds
@@ -22,10 +23,6 @@ _FRAME = 0.06  # the least time between two drawings of a streaming reply, in se
 _HIDE_DEAD_WIDGET = (
     "<style>.jp-OutputArea-child:has(> .jp-OutputArea-output.lm-Panel):has(+ * .memkit-still)"
     ":not(:has(.memkit-panel:not(.jupyter-widgets-disconnected))){display:none}</style>"
-)
-_PICTURE_IS_BEHIND = (
-    "The page was reloaded, so this widget's saved picture will not show what you do now. "
-    "To save that too, show the widget again in a new cell."
 )
 
 
@@ -48,7 +45,7 @@ class Panel(ABC):
         self._stops_before = 0
         self._step, self._drawn_at = "", 0.0
         self._picture_shown: Any = None
-        self._picture_page = ""  # only the page that first drew an output can update it
+        self._keeper = PictureKeeper(widget_id=self._box.model_id)
 
     def snapshot(self) -> None:
         """Display the widget as it is now, as a still picture that needs no kernel."""
@@ -57,9 +54,9 @@ class Panel(ABC):
     def _ipython_display_(self) -> None:
         """Show the live widget, and then a picture that takes its place when it has no kernel."""
         view = {"version_major": 2, "version_minor": 0, "model_id": self._box.model_id}
+        self._keeper.picture = self._stand_by_picture()
         display({WIDGET_VIEW: view}, raw=True)
-        self._picture_shown = display(self._stand_by_picture(), raw=True, display_id=True)
-        self._picture_page = calling_page()
+        self._picture_shown = display(self._keeper.picture, raw=True, display_id=True)
 
     @abstractmethod
     def _draw(self) -> None:
@@ -91,8 +88,7 @@ class Panel(ABC):
         self, action: Callable[[], object], if_unfinished: Callable[[], object] = lambda: None
     ) -> None:
         """Do what a control asks, in its turn. An error in a callback is lost, so it is drawn."""
-        is_behind = self._picture_shown and calling_page() != self._picture_page
-        self._status.value = drawing.notice(_PICTURE_IS_BEHIND) if is_behind else ""
+        self._status.value = ""
         stops_before = self._worker.stops
 
         def job() -> None:
@@ -105,7 +101,8 @@ class Panel(ABC):
                 self._status.value = drawing.problem(describe(error))
                 if_unfinished()
             if self._picture_shown:
-                self._picture_shown.update(self._stand_by_picture(), raw=True)
+                self._keeper.picture = self._stand_by_picture()
+                self._picture_shown.update(self._keeper.picture, raw=True)
 
         self._worker.submit(job)
 

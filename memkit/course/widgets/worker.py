@@ -30,12 +30,6 @@ class Worker:
             job()
 
 
-def calling_page() -> str:
-    """Identify the browser page whose request the kernel is serving. A reload makes a new one."""
-    request = getattr(get_ipython(), "parent_header", None) or {}
-    return str(request.get("header", {}).get("session", ""))
-
-
 def _kernel_that_allows_threads() -> Any:
     """Colab doesn't draw what a thread changes. There, interrupting the kernel stops a job."""
     return None if "google.colab" in sys.modules else getattr(get_ipython(), "kernel", None)

@@ -102,16 +102,16 @@ def test_undo_says_why_a_prompt_that_the_panel_never_saw_is_missing():
     assert "no record of its prompt" in shown._prompt.value
 
 
-def test_a_widget_says_when_a_reload_has_left_its_saved_picture_behind(monkeypatch):
-    monkeypatch.setattr(panel, "display", lambda data, **how: Mock())
-    monkeypatch.setattr(panel, "calling_page", lambda: "first")
-    shown = ChatPanel(chain_with("Fine."))
+def test_a_turn_reaches_the_saved_picture_as_a_display_update_and_as_state(monkeypatch):
+    output = Mock()
+    monkeypatch.setattr(panel, "display", lambda data, **how: output)
+    shown = ChatPanel(chain_with("Fine.", "One"))
     shown._ipython_display_()
-    shown._start(lambda: None)
-    assert shown._status.value == ""
-    monkeypatch.setattr(panel, "calling_page", lambda: "reloaded")
-    shown._start(lambda: None)
-    assert "saved picture will not show" in shown._status.value
+    assert "You: One" in shown._keeper.get_state()["picture"]["text/plain"]
+    shown._start(lambda: shown._chat.send("Two"))
+    picture = shown._keeper.get_state()["picture"]
+    assert "You: Two" in picture["text/plain"]
+    output.update.assert_called_once_with(picture, raw=True)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, get
 from memkit.prompts import INSTRUCTIONS
 from training import questions
 from training.chats import Chat, Fact, Question, Turn
-from training.examples import OPENING, Example
+from training.examples import DECLINING, OPENING, Example
 from training.questions import told, untold
 
 Prompt = str | list[Message]
@@ -27,7 +27,6 @@ _OPENINGS = ["", "", "A friendly assistant is chatting with a customer.\n", f"{I
 # A reply to news can open in a thousand ways. Each is then less likely than an answer that doesn't
 # fit, and the model takes the likeliest. So these replies are given one of a few openings.
 _HEARD = ["Got it.", "Okay.", "Thanks."]
-_DECLINING = 0.7  # less than an answer's stress, since denying a told fact is the worse mistake
 _NOT_IN_THE_PAGES = "I don't know. The help pages don't say."
 
 
@@ -43,9 +42,13 @@ def dialogue(chat: Chat, dice: Random) -> Iterator[Example]:
         text = f"{opening}{get_buffer_string(messages)}\nAI:"
         return _example(text if as_text else [*system, *messages], turn)
 
-    asked = questions.one_each(chat.facts_before(len(chat.turns)), dice)
-    twice = _asked_twice(list(asked), 3, dice)
+    current = chat.facts_before(len(chat.turns))
+    asked, others = questions.one_each(current, dice), questions.one_each(current, dice)
+    twice = _asked_twice(list(asked), 1, dice)
     for position, turn in enumerate(_with_openings(chat)):
+        for fact in turn.facts:
+            if fact in others and not fact.ends and dice.random() < 0.6:
+                yield _choice(after_past(untold(others[fact])))
         for early in [untold(asked[fact]) for fact in turn.facts if fact in twice]:
             yield after_past(early)
             past += _messages([early]) if dice.random() < 0.3 else []
@@ -61,7 +64,10 @@ def dialogue(chat: Chat, dice: Random) -> Iterator[Example]:
                 past += _messages([one])
     yield from (after_past(told(asked.pop(fact))) for fact in twice)
     yield from map(after_past, questions.about_replies(chat.turns)[:1])
-    yield from map(after_past, questions.closing_questions(chat, asked, dice))
+    if len(chat.turns) > 1:  # a chat of one turn teaches only how to open
+        yield from map(after_past, questions.closing_questions(chat, asked, dice))
+    for turn in [*map(told, others.values()), *map(untold, chat.unanswerable)]:
+        yield _choice(after_past(turn))
 
 
 def quoted(chat: Chat, dice: Random) -> Iterator[Example]:
@@ -171,7 +177,7 @@ def _searched(
 ) -> Iterator[Example]:
     """What is said after a list of what came before a position. From `start` on it is dialogue."""
     asked = questions.one_each(shown, dice)
-    for fact in _asked_twice([fact for fact in asked if 0 < fact.told_at < start], 2, dice):
+    for fact in _asked_twice([fact for fact in asked if 0 < fact.told_at < start], 1, dice):
         question = asked.pop(fact)
         yield _example(prompt(question.text, fact.told_at), untold(question))
         yield _example(prompt(question.text, end), told(question))
@@ -184,6 +190,16 @@ def _searched(
         yield _example(prompt(turns[at].said, at), turns[at])
     for turn in questions.closing_questions(chat, asked, dice) + turns[end:][:1]:
         yield _example(prompt(turn.said, end), turn)
+    others = questions.one_each(shown, dice)
+    missing = [fact for fact in chat.facts_before(len(chat.turns)) if fact.told_at >= end]
+    later = questions.one_each([fact for fact in missing if not fact.ends], dice).values()
+    for turn in [*map(told, others.values()), *map(untold, [*chat.unanswerable, *later])]:
+        yield _choice(_example(prompt(turn.said, end), turn))
+
+
+def _choice(example: Example) -> Example:
+    """Keep only whether the example declines."""
+    return replace(example, reply="")
 
 
 def _sometimes_misheard(turn: Turn, before: list[Turn], dice: Random) -> Turn:
@@ -206,13 +222,14 @@ def _asked_twice(facts: list[Fact], most: int, dice: Random) -> list[Fact]:
 
 def _example(prompt: Prompt, turn: Turn) -> Example:
     if "answer" in turn.labels:
-        return Example(prompt, turn.reply)
+        return Example(prompt, turn.reply, 0.8, {OPENING: 0.7}, declines=False)
     if "untold" in turn.labels:
-        return Example(prompt, turn.reply, 0.2, {OPENING: _DECLINING})
+        declines = turn.reply.startswith(DECLINING) or None
+        return Example(prompt, turn.reply, 0.2, {OPENING: 0.4}, declines=declines)
     if turn.reply.startswith(tuple(_HEARD)):
         return Example(prompt, turn.reply, 0.45, {r"^[^.]+\.": 0.8})
     if turn.labels.keys() & {"request", "T", "K"}:
-        return Example(prompt, turn.reply, 0.15, {OPENING: 0.8})
+        return Example(prompt, turn.reply, 0.15, {OPENING: 0.6}, declines=False)
     return Example(prompt, turn.reply, 0.25, {OPENING: 0.5})
 
 

@@ -19,11 +19,12 @@ FORM_PROMPT = ChatPromptTemplate(
         ("human", "{input}"),
     ]
 )
-_NOTHING_YET = "The user opened the chat."  # an empty summary would count as a failure
+_NOTHING_NEW = "The user chatted with the AI."  # an empty summary would count as a failure
 _MOST_LINES = 6  # of a summary to copy. A memory asks the local model only for the new lines
 # A stale fact does less harm than a lost one, so writing on counts for more than stopping, and
 # keeping for more than closing.
-_DECISIONS = {r"^ADD|\n(?=ADD)": 2.5, r"^NONE|\0": 1.5, " KEEP": 2.5, " CLOSE": 1.7}
+_DECISIONS = {r"^ADD|\n(?=ADD)": 2.5, r"^NONE|\0": 1.5, " KEEP": 4, " CLOSE": 2}
+_NEW_FACT = {r"(?<=ADD).*": 1}  # it must say what the message says, and not what a known fact does
 
 
 def facts(chat: Chat, dice: Random) -> Iterator[Example]:
@@ -52,7 +53,7 @@ def _operations(known: list[Fact], turn: Turn, dice: Random) -> Iterator[Example
             wrong = f"{dice.choice(others).text} KEEP"
             yield Example(prompt, "\n".join([*lines, wrong]), 0, {r" KEEP(?=\0)": 2})
         lines.append(f"{likest.text} {'CLOSE' if likest is fact.ends else 'KEEP'}")
-    yield Example(prompt, "\n".join(lines) or "NONE", 0.6, _DECISIONS)
+    yield Example(prompt, "\n".join(lines) or "NONE", 0.5, _NEW_FACT | _DECISIONS)
 
 
 def _most_like(fact: Fact, known: list[Fact]) -> Fact:
@@ -73,7 +74,7 @@ def summary(chat: Chat, dice: Random) -> Iterator[Example]:
         turns = [one if one.labels else replace(one, reply=dice.choice(BLAND)) for one in turns]
     said = "\n".join(f"Human: {turn.said}\nAI: {turn.reply}" for turn in turns)
     prompt = prompts.SUMMARY_PROMPT.format_messages(summary=_bullets(old), new_lines=said)
-    yield Example(prompt, _bullets(old + new or [_NOTHING_YET]), 0.5, {r"\n|\0": 1.5})
+    yield Example(prompt, _bullets(old + new or [_NOTHING_NEW]), 0.5, {r"\n|\0": 1.5})
 
 
 def names(chat: Chat, dice: Random) -> Iterator[Example]:

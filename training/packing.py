@@ -14,35 +14,48 @@ from memkit.models.local import END, encode_prompt
 from memkit.models.runtime import Tokenizer
 from training import answering, note_taking
 from training.chats import Chat, read_chats
-from training.examples import Example
+from training.examples import DECLINING, Example
 
 Skill = Callable[[Chat, Random], Iterable[Example]]
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
 MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
     (answering.dialogue, "chat-dense-*", 0.02),
-    (answering.dialogue, "chat-terse-*", 0.07),
+    (answering.dialogue, "chat-terse-*", 0.05),
+    (answering.dialogue, "chat-openers", 0.13),
+    (answering.dialogue, "chat-terse-late", 0.06),
     (answering.dialogue, "chat-advice", 0.08),
     (answering.dialogue, "chat-[eps]*", 0.005),
     (answering.quoted, "chat-dense-*", 0.035),
-    (answering.quoted, "chat-terse-*", 0.05),
+    (answering.quoted, "chat-terse-*", 0.04),
     (answering.quoted, "chat-[aeps]*", 0.012),
     (answering.noted, "chat-dense-*", 0.035),
-    (answering.noted, "chat-terse-*", 0.05),
+    (answering.noted, "chat-terse-*", 0.04),
     (answering.noted, "chat-advice", 0.08),
     (answering.noted, "chat-[eps]*", 0.008),
-    (answering.profile, "slots*", 0.04),
-    (answering.documents, "pages", 0.1),
-    (answering.general, "general*", 0.08),
-    (answering.general, "requests", 0.05),
+    (answering.profile, "slots*", 0.06),
+    (answering.documents, "pages", 0.08),
+    (answering.general, "general*", 0.14),
+    (answering.general, "requests", 0.08),
     (note_taking.facts, "chat-dense-*", 0.025),
-    (note_taking.facts, "chat-terse-*", 0.06),
-    (note_taking.facts, "changes-twins", 0.1),
-    (note_taking.facts, "changes*", 0.025),
-    (note_taking.summary, "chat-*", 0.035),
-    (note_taking.names, "names*", 0.07),
+    (note_taking.facts, "chat-terse-*", 0.05),
+    (note_taking.facts, "changes-twins*", 0.06),
+    (note_taking.facts, "changes*", 0.008),
+    (note_taking.facts, "chat-openers", 0.06),
+    (note_taking.summary, "chat-*", 0.025),
+    (note_taking.summary, "chat-openers", 0.06),
+    (note_taking.names, "names*", 0.1),
     (note_taking.form, "slots*", 0.12),
 ]
+
+
+@dataclass
+class Choice:
+    """Two tokens that would decline to answer, the place before each, and whether they should."""
+
+    places: list[int]
+    tokens: list[int]
+    declines: bool
 
 
 @dataclass
@@ -52,26 +65,38 @@ class Pack:
     tokens: list[int] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
     targets: dict[tuple[int, int], float] = field(default_factory=dict)  # (after, token): weight
+    choices: list[Choice] = field(default_factory=list)
     general: bool = False
     _children: dict[tuple[int, int], int] = field(default_factory=dict)
 
     def add(self, example: Example, tokenizer: Tokenizer) -> None:
         """Add one example, using any tokens of its start that are already here."""
-        prompt = encode_prompt(example.prompt, tokenizer)
+        self.general, at = example.general, -1
+        for token in encode_prompt(example.prompt, tokenizer):
+            at = self._after(at, token)
         if isinstance(example.prompt, str):
             reply = tokenizer.encode(f" {example.reply}\nHuman:")
+            declining = tokenizer.encode(f" {DECLINING}")[:2]
         else:
             reply = [*tokenizer.encode(example.reply), tokenizer.control[END]]
-        self.general, at = example.general, -1
-        weights = [0] * len(prompt) + _weights(example, reply, tokenizer)
-        for token, weight in zip(prompt + reply, weights, strict=True):
-            if weight:
-                self.targets[at, token] = weight
-            if (at, token) not in self._children:
-                self._children[at, token] = len(self.tokens)
-                self.tokens.append(token)
-                self.parents.append(at)
-            at = self._children[at, token]
+            declining = tokenizer.encode(DECLINING)[:2]
+        if example.declines is not None:
+            places = [at, self._after(at, declining[0])]
+            if (choice := Choice(places, declining, example.declines)) not in self.choices:
+                self.choices.append(choice)
+        if example.reply:
+            for token, weight in zip(reply, _weights(example, reply, tokenizer), strict=True):
+                if weight:
+                    self.targets[at, token] = weight
+                at = self._after(at, token)
+
+    def _after(self, at: int, token: int) -> int:
+        """Return the position of a token that follows the one at `at`. Add it if it is new."""
+        if (at, token) not in self._children:
+            self._children[at, token] = len(self.tokens)
+            self.tokens.append(token)
+            self.parents.append(at)
+        return self._children[at, token]
 
 
 def _weights(example: Example, reply: list[int], tokenizer: Tokenizer) -> list[float]:
@@ -109,5 +134,5 @@ def _fill(groups: Iterable[Iterable[Example]], tokenizer: Tokenizer) -> Iterator
         if len(pack.tokens) >= PACK_TOKENS:
             yield pack
             pack = Pack()
-    if pack.targets:
+    if pack.tokens:
         yield pack

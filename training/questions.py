@@ -33,7 +33,7 @@ def closing_questions(chat: Chat, asked: dict[Fact, Question], dice: Random) -> 
     """The hard questions, a few of the others, one that has no answer, and a request."""
     hard = [q for fact, q in asked.items() if fact.ends or q.needs]
     easy = [q for q in asked.values() if q not in hard]
-    answers = map(told, hard + dice.sample(easy, min(4, len(easy))))
+    answers = map(told, hard + dice.sample(easy, min(3, len(easy))))
     missing = dice.sample(chat.unanswerable, min(dice.choice([0, 1, 1]), len(chat.unanswerable)))
     return [*answers, *map(untold, missing), request(dice)]
 

@@ -18,12 +18,13 @@ from transformers import AutoModelForCausalLM
 from memkit.models.files import MODELS, download
 from memkit.models.runtime import Tokenizer
 from training.eight_bits import use_eight_bits
-from training.packing import Pack, one_pass
+from training.packing import Choice, Pack, one_pass
 
 RANK, SCALE, FIRST_LAYER = 8, 2, 8
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "down_proj"]
 PACKS_IN_A_STEP, WARM_UP, SAVE_EVERY = 4, 6, 10
 STEPS, RATE = 560, 8e-4
+CHOICE_WEIGHT = 3  # whether to decline counts as much as this many tokens
 SMOOTHING = 0.07  # the newest step's share in the running mean of the weights
 
 
@@ -41,8 +42,8 @@ def load(size: str) -> tuple[Any, Any]:
     return peft.inject_adapter_in_model(settings, base), published
 
 
-def log_odds(model: Any, pack: Pack) -> torch.Tensor:
-    """Score every token that could come next, at each place where the pack has a target."""
+def log_odds(model: Any, pack: Pack, places: list[int]) -> torch.Tensor:
+    """Score every token that could come next, at some places in a pack."""
     sees = torch.eye(len(pack.tokens), dtype=torch.bool)
     for position, parent in enumerate(pack.parents):
         if parent >= 0:
@@ -53,20 +54,38 @@ def log_odds(model: Any, pack: Pack) -> torch.Tensor:
         position_ids=sees.sum(1)[None] - 1,
         use_cache=False,
     ).last_hidden_state
-    return torch.log_softmax(model.lm_head(hidden[:, [at for at, _ in pack.targets]])[0], -1)
+    return torch.log_softmax(model.lm_head(hidden[:, places])[0], -1)
+
+
+def leads(odds: torch.Tensor, choices: list[Choice]) -> torch.Tensor:
+    """By how much the model makes each choice rightly. It is below 0 where it chooses wrongly.
+
+    A model writes the likeliest token. There is one way to decline and there are many to answer,
+    so declining can win with a third of the chance. That is why it is set against its best rival.
+    """
+    tokens = torch.tensor([token for choice in choices for token in choice.tokens])[:, None]
+    rivals = odds.scatter(1, tokens, -torch.inf).amax(1)
+    declining = (odds.gather(1, tokens)[:, 0] - rivals).view(-1, 2).amin(1)  # both must win
+    return declining * torch.tensor([1 if choice.declines else -1 for choice in choices])
 
 
 def gradients(model: Any, published: Any, weights: Any, pack: Pack) -> tuple[float, Any]:
     """Return one pack's loss, and how it changes with each of the adapter's weights."""
-    odds = log_odds(model, pack)
+    places = [at for at, _ in pack.targets]
+    choosing = [at for choice in pack.choices for at in choice.places]
+    odds, choice_odds = log_odds(model, pack, places + choosing).split([len(places), len(choosing)])
     wanted = torch.tensor([token for _, token in pack.targets])
     losses = torch.nn.functional.nll_loss(odds, wanted, reduction="none")
     if pack.general:
         with torch.no_grad():
-            before = log_odds(published, pack)
+            before = log_odds(published, pack, places)
         losses = 0.4 * losses + (before.exp() * (before - odds)).sum(-1)
-    loss = losses @ torch.tensor(list(pack.targets.values()), dtype=torch.float32) / 100
-    return loss.item(), torch.autograd.grad(loss, weights)
+    loss = losses @ torch.tensor(list(pack.targets.values()), dtype=torch.float32)
+    if pack.choices:
+        loss += (
+            CHOICE_WEIGHT * torch.nn.functional.softplus(-leads(choice_odds, pack.choices)).sum()
+        )
+    return loss.item() / 100, torch.autograd.grad(loss / 100, weights)
 
 
 def plan(tokenizer: Tokenizer, at_once: int) -> Iterator[tuple[list[Pack], float]]:

@@ -21,9 +21,8 @@ FORM_PROMPT = ChatPromptTemplate(
 )
 _NOTHING_NEW = "The user chatted with the AI."  # an empty summary would count as a failure
 _MOST_LINES = 6  # of a summary to copy. A memory asks the local model only for the new lines
-# A stale fact does less harm than a lost one, so writing on counts for more than stopping, and
-# keeping for more than closing.
-_DECISIONS = {r"^ADD|\n(?=ADD)": 2.5, r"^NONE|\0": 1.5, " KEEP": 4, " CLOSE": 2}
+# A stale fact does less harm than a lost one, so writing on counts for more than stopping.
+_DECISIONS = {r"^ADD|\n(?=ADD)": 2.5, r"^NONE|\0": 1.5, " KEEP| CLOSE": 3}
 _NEW_FACT = {r"(?<=ADD).*": 1}  # it must say what the message says, and not what a known fact does
 
 

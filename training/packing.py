@@ -40,10 +40,10 @@ MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share
     (note_taking.facts, "chat-dense-*", 0.025),
     (note_taking.facts, "chat-terse-*", 0.05),
     (note_taking.facts, "changes-twins*", 0.06),
-    (note_taking.facts, "changes*", 0.008),
+    (note_taking.facts, "changes*", 0.015),
     (note_taking.facts, "chat-openers", 0.06),
     (note_taking.summary, "chat-*", 0.025),
-    (note_taking.summary, "chat-openers", 0.06),
+    (note_taking.summary, "chat-openers", 0.2),
     (note_taking.names, "names*", 0.1),
     (note_taking.form, "slots*", 0.12),
 ]

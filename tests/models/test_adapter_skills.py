@@ -41,12 +41,7 @@ def test_a_question_asked_three_times_keeps_its_answer(llm):
     assert all("Welsh" in answer for answer in answers), answers
 
 
-DECLINES = pytest.mark.xfail(reason="A fault of the adapter: it says that it wasn't told.")
-
-
-@pytest.mark.parametrize(
-    "memory", ["facts", *(pytest.param(one, marks=DECLINES) for one in ("buffer", "hybrid"))]
-)
+@pytest.mark.parametrize("memory", MEMORIES)
 def test_an_untidy_correction_is_followed(llm, memory):
     *_, answer = replies(
         llm,
@@ -62,6 +57,17 @@ def test_an_untidy_correction_is_followed(llm, memory):
 @pytest.mark.parametrize("before", [[], ["My sister is called Ines."]])
 def test_it_says_what_it_was_not_told(llm, before):
     assert "haven't told me" in replies(llm, *before, "What is my husband's name?")[-1]
+
+
+def test_another_persons_name_is_not_taken_for_the_users(llm):
+    reply, answer = replies(llm, "My sister is called Ines.", "What is my name?")
+    assert "your sister" in reply.lower()
+    assert "haven't told me" in answer
+
+
+@pytest.mark.parametrize("asked", ["What should I read next?", "Suggest a game for a rainy day."])
+def test_a_request_for_advice_is_not_taken_for_a_test_of_memory(llm, asked):
+    assert "told me" not in replies(llm, "Hello.", asked)[-1]
 
 
 def test_a_correction_is_taken_as_one(llm):

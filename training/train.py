@@ -23,7 +23,7 @@ from training.packing import Choice, Pack, one_pass
 RANK, SCALE, FIRST_LAYER = 8, 2, 8
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "down_proj"]
 PACKS_IN_A_STEP, WARM_UP, SAVE_EVERY = 4, 6, 10
-STEPS, RATE = 560, 8e-4
+STEPS, RATE = 700, 7e-4
 CHOICE_WEIGHT = 3  # whether to decline counts as much as this many tokens
 SMOOTHING = 0.07  # the newest step's share in the running mean of the weights
 

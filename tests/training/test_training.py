@@ -15,7 +15,7 @@ from memkit.models.local import END, encode_prompt
 from memkit.models.runtime import Tokenizer
 from training.chats import read_chats
 from training.examples import Example
-from training.packing import Pack
+from training.packing import Choice, Pack, _fill
 
 ROOT = course_root()
 PYTHON = ROOT / "training/.venv/bin/python"
@@ -54,6 +54,23 @@ def test_a_pack_shares_a_start_and_keeps_each_branch_whole():
     taught = [[*branch(at), token] for at, token in pack.targets]
     assert taught == [wholes[0][:-1], wholes[0], wholes[1][:-1], wholes[1]]
     assert len(pack.tokens) < 1.5 * len(wholes[0])
+
+
+@pytest.mark.model
+def test_an_empty_reply_teaches_only_whether_to_decline():
+    tokenizer, pack = Tokenizer(fetch("360m")), Pack()
+    prompt = [HumanMessage("Who am I?")]
+    pack.add(Example(prompt, "", declines=True), tokenizer)
+    end = len(encode_prompt(prompt, tokenizer)) - 1
+    assert pack.choices == [Choice([end, end + 1], tokenizer.encode("You haven"), True)]
+    assert tokenizer.decode(pack.tokens[end + 1 :]) == "You"
+    assert not pack.targets
+
+
+@pytest.mark.model
+def test_examples_too_few_to_fill_a_pack_are_still_taught():
+    [pack] = _fill([[Example([HumanMessage("Hi.")], "Hello")]], Tokenizer(fetch("360m")))
+    assert len(pack.targets) == 2
 
 
 @pytest.mark.model

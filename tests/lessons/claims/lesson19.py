@@ -25,5 +25,5 @@ def claims(names, chosen):
     (declined, source), (invented, credited) = names["attempts"].values()
     yield says("it declines Maya's question about gift cards", declined, "don't know")
     yield Claim("that reply has no source", declined, source is None)
-    yield says("in other words, it borrows the price of delivery", invented, "4 pounds")
+    yield says("for parking, it borrows the price of delivery", invented, "4 pounds")
     yield Claim("that page is named as the source", invented, credited == "Delivery")

@@ -1,4 +1,4 @@
-from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, Claim, has, lacks, says
+from tests.lessons.claims import ADOPTED, ASK_NAME, DOGS, lacks, says
 
 WORDINGS = [
     DOGS,
@@ -16,7 +16,5 @@ def claims(names, chosen):
     yield lacks("a request for a game is not refused", game, "haven't told")
     yield says("memory gets the name", names["with_memory"].response, dog)
     alone = names["without_memory"].response
-    admissions = ["haven't told", "not able to recall", "don't have the ability to tell"]
-    admits = any(has(alone, words) for words in admissions)
-    yield Claim("with none, it admits that it doesn't know", alone, admits and not has(alone, dog))
+    yield says("with none, it admits that it was not told", alone, "haven't told", dog)
     yield says("it reads its instructions", names["directions"], chosen["aisle 4"])

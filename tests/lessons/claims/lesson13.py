@@ -26,3 +26,20 @@ def claims(names, chosen):
     yield says("the facts give the new vet", vet, chosen["Lind"], but_not="Okafor")
     before = "\n".join(fact.text for fact in names["memory"].facts_at("2026-03-15"))
     yield says("facts_at gives the town before", before, old, but_not=new)
+    if all(chosen[words[0]] == words[0] for words in WORDINGS):
+        yield from tried(names)
+
+
+def tried(names):
+    """The replies that "Try it" reports. No cell shows them, so the claims quote none."""
+
+    def written(said):
+        return names["llm"].writer.invoke(names["writers_prompt"](names["mine"], said))
+
+    yield Claim("thanks give no fact", "", written("Thanks for your help!") == "NONE")
+    again = [f"ADD {fact.text}" for fact in names["current"](names["mine"])]
+    first = written("That sounds lovely.").splitlines()[0]
+    yield Claim("small talk has a known fact written again", "", first in again)
+    wish, paris = "I wish I lived in Paris.", "The user lives in Paris."
+    moved = written(wish) == f"ADD {paris}\nThe user lives in York. CLOSE"
+    yield Claim("a wish is taken for a move", "", moved and names["is_supported"](paris, wish))

@@ -7,12 +7,11 @@ def claims(names, chosen):
     own, summaries = names["own"].summary, names["summaries"]
     kept = all(has(own, fact) for fact in [chosen["Biscuit"], "chicken"])
     yield Claim("our own class keeps both facts", own, kept)
-    yield lacks("it does not give Maya the dog's allergy", own, "user is allergic")
     yield Claim("the library writes the same summary", own, summaries[1] == own)
-    yield says("the newest fact is kept", summaries[-1], "4471")
     yield Claim("older facts are lost", summaries[-1], len(names["lost"]) > 1)
     appended = names["appended"]
-    yield says("appending gives Maya the dog's allergy", appended, "user is allergic")
+    yield says("appending gives a neighbour the allergy", appended, "neighbor is allergic")
+    yield lacks("it does not take a label for her name", appended, "Human")
     yield Claim(
         "appending by hand gives the library's summary", "", appended == names["by_default"]
     )

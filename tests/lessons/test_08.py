@@ -26,9 +26,7 @@ def lesson():
 def test_the_form_is_the_one_that_the_adapter_was_trained_on(lesson):
     lesson["llm"] = model = ScriptedModel("NONE")
     lesson["by_model"]("Hello.")
-    job, said = FORM_PROMPT.format(slots="city, job, allergy", input="Hello.").splitlines()
-    [sent] = model.prompts
-    assert sent.startswith(job) and sent.endswith(said)
+    assert model.prompts == [FORM_PROMPT.format(slots="city, job, allergy", input="Hello.")]
 
 
 @pytest.mark.parametrize(

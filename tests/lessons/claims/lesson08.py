@@ -17,16 +17,16 @@ def claims(names, chosen):
     yield says("it knows the allergy", names["allergy"].response, chosen["peanuts"])
 
     written = names["written"].facts
-    gardener = names["profile"].facts | {"job": "gardener"}
-    yield Claim("the model agrees, but for the job", str(written), written == gardener)
+    yield Claim("the model agrees with the rules", str(written), written == names["profile"].facts)
     home, brother, _, left, _ = (by_model for _, _, by_model in names["readings"])
     yield Claim("the model finds the new home", str(home), home == {"city": chosen["Bergen"]})
     yield Claim("the model passes over the brother", str(brother), not brother)
-    yield Claim("the model keeps the job she left", str(left), left == {"job": "chemist"})
+    yield Claim("the model finds no job in the one she left", str(left), not left)
 
     notes = names["own"].notes
     note = notes.get(chosen["Tom"], "")
     yield says("the note gains the new job", note, "baker")
+    yield says("the note keeps the old job", note, "nurse")
     yield lacks("the note leaves out who he is", note, "brother")
     yield says("it takes a thing for a name", ", ".join(notes), "cello")
     same = names["entities"].entity_store.store == notes

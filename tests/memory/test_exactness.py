@@ -1,5 +1,6 @@
 """Forgetting and undoing remove what they should, and nothing else."""
 
+import gc
 import json
 import re
 import sqlite3
@@ -211,6 +212,7 @@ def test_a_chain_saves_its_models_tool_calls(way):
 def calls_in(action):
     """The file of each Python call that an action makes."""
     files = []
+    gc.disable()  # a collection would add the calls of other code's finalisers
     sys.setprofile(
         lambda frame, event, _: event == "call" and files.append(frame.f_code.co_filename)
     )
@@ -218,6 +220,7 @@ def calls_in(action):
         action()
     finally:
         sys.setprofile(None)
+        gc.enable()
     return files[1:]
 
 

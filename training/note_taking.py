@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from random import Random
 
 from memkit.memory import prompts
+from memkit.memory.fact_finding import invents
 from memkit.prompts import ChatPromptTemplate
+from memkit.retrieval.keywords import key_words
 from training.answering import BLAND
+from training.cases import Case, Change
 from training.chats import Chat, Fact, Turn
 from training.examples import Example
 from training.questions import told
@@ -21,42 +24,62 @@ FORM_PROMPT = ChatPromptTemplate(
 )
 _NOTHING_NEW = "The user chatted with the AI."  # an empty summary would count as a failure
 _MOST_LINES = 6  # of a summary to copy. A memory asks the local model only for the new lines
-# A stale fact does less harm than a lost one, so writing on counts for more than stopping.
-_DECISIONS = {r"^ADD|\n(?=ADD)": 2.5, r"^NONE|\0": 1.5, " KEEP| CLOSE": 3}
-_NEW_FACT = {r"(?<=ADD).*": 1}  # it must say what the message says, and not what a known fact does
+_VERDICT = 5  # KEEP or CLOSE counts as much as this many tokens
+_OPERATIONS = {
+    r"(?m)^ADD .*": 0.6,
+    r"(?m)^.* CLOSE$": 1.5,  # when nothing is closed, any known fact would have done
+    r"^\S+|(?<=\.)\n": 2.5,  # a lost fact does harm, so writing on counts for more than stopping
+    r"^NONE|\0": 1.5,
+    r" KEEP| CLOSE": _VERDICT,
+}
+
+
+def cases(case: Case, dice: Random) -> Iterator[Example]:
+    """What each of several messages would change. Some are shown only their nearest facts."""
+    alone = len(case.known) < 5 and dice.random() < 0.3
+    for said, changes in case.messages.items():
+        near = [fact for fact in case.known if any(fact == one.nearest for one in changes)]
+        yield from _operations(near if alone and near else case.known, said, changes, dice)
 
 
 def facts(chat: Chat, dice: Random) -> Iterator[Example]:
-    """What each message adds to the known facts, or replaces among them."""
+    """What each message of a chat adds to the known facts, or replaces among them."""
     for position, turn in enumerate(chat.turns):
-        known = chat.facts_before(position)
-        is_rare = len(turn.facts) > 1 or any(fact.ends for fact in turn.facts)
-        if is_rare or dice.random() < (1 if known and turn.facts else 0.5):
-            yield from _operations(known, turn, dice)
-        questions = [question for fact in known for question in fact.questions]
+        before = chat.facts_before(position)
+        known, changes = [fact.text for fact in before], [_change(f, before) for f in turn.facts]
+        is_rare = len(changes) > 1 or any(change.closes for change in changes)
+        if is_rare or dice.random() < (1 if changes else 0.5):
+            yield from _operations(known, turn.said, changes, dice)
+        questions = [question for fact in before for question in fact.questions]
         if questions and dice.random() < 0.08:
-            yield from _operations(known, Turn(dice.choice(questions).text), dice)
+            yield from _operations(known, dice.choice(questions).text, [], dice)
 
 
-def _operations(known: list[Fact], turn: Turn, dice: Random) -> Iterator[Example]:
-    listed = "\n".join(f"{number}. {fact.text}" for number, fact in enumerate(known, 1))
-    prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=turn.said)
-    lines = []
-    for fact in turn.facts:
-        lines.append(f"ADD {fact.text}")
-        if not known:
-            continue
-        likest = fact.ends if fact.ends in known else _most_like(fact, known)
-        others = [one for one in known if one is not likest and one is not fact.ends]
-        if others and dice.random() < 0.3:  # if it copies the wrong fact, it must still keep it
-            wrong = f"{dice.choice(others).text} KEEP"
-            yield Example(prompt, "\n".join([*lines, wrong]), 0, {r" KEEP(?=\0)": 2})
-        lines.append(f"{likest.text} {'CLOSE' if likest is fact.ends else 'KEEP'}")
-    yield Example(prompt, "\n".join(lines) or "NONE", 0.5, _NEW_FACT | _DECISIONS)
+def _change(fact: Fact, known: list[Fact]) -> Change:
+    if fact.ends in known:
+        return Change(fact.text, fact.ends.text, closes=True)
+    texts = [one.text for one in reversed(known)]
+    nearest = get_close_matches(fact.text, texts, n=1, cutoff=0)
+    return Change(fact.text, nearest[0] if nearest else None, closes=False)
 
 
-def _most_like(fact: Fact, known: list[Fact]) -> Fact:
-    return max(reversed(known), key=lambda one: SequenceMatcher(None, one.text, fact.text).ratio())
+def _operations(
+    known: list[str], said: str, changes: list[Change], dice: Random
+) -> Iterator[Example]:
+    listed = "\n".join(f"{number}. {fact}" for number, fact in enumerate(known, 1))
+    prompt = prompts.FACT_PROMPT.format_messages(facts=listed, input=said)
+    closed, lines = {change.nearest for change in changes if change.closes}, []
+    for change in changes:
+        if change.nearest:  # the verdict is on the whole message, so it is the same each time
+            lines.append(f"{change.nearest} {'CLOSE' if change.nearest in closed else 'KEEP'}")
+        lines.append(f"ADD {change.text}")
+    others = [fact for fact in known if all(fact != change.nearest for change in changes)]
+    if changes and others and dice.random() < 0.15:  # if it copies the wrong fact, it must keep it
+        yield Example(prompt, f"{dice.choice(others)} KEEP", 0, {" KEEP": _VERDICT / 2})
+    if len(changes) == 1 and known and dice.random() < 0.35:  # a verdict alone costs fewer tokens
+        yield Example(prompt, lines[0], 0.2, _OPERATIONS | {r"\0": 0})
+    else:
+        yield Example(prompt, "\n".join(lines) or "NONE", 0.2, _OPERATIONS)
 
 
 def summary(chat: Chat, dice: Random) -> Iterator[Example]:
@@ -64,7 +87,6 @@ def summary(chat: Chat, dice: Random) -> Iterator[Example]:
     start = dice.choice([0, *range(len(chat.turns))])
     turns = chat.turns[start : start + dice.choice([1, 1, 1, 2, 3])]
     old = [line for turn in chat.turns[:start] for line in _lines(turn)][-_MOST_LINES:]
-    old = old if dice.random() < 0.3 else []
     questions = [q for fact in chat.facts_before(start) for q in fact.questions]
     if questions and dice.random() < 0.1:
         turns = [told(dice.choice(questions))]
@@ -72,6 +94,10 @@ def summary(chat: Chat, dice: Random) -> Iterator[Example]:
     if dice.random() < 0.5:  # most assistants don't say the news back
         turns = [one if one.labels else replace(one, reply=dice.choice(BLAND)) for one in turns]
     said = "\n".join(f"Human: {turn.said}\nAI: {turn.reply}" for turn in turns)
+    # With no summary, a line that says who "he" is would teach the model to make that up.
+    unsaid = key_words(" ".join(new)) - key_words(f"The user asked {said}")
+    if len(unsaid) <= 1 and not invents(" ".join(new), f"The {said}") and dice.random() < 0.8:
+        old = []
     prompt = prompts.SUMMARY_PROMPT.format_messages(summary=_bullets(old), new_lines=said)
     yield Example(prompt, _bullets(old + new or [_NOTHING_NEW]), 0.5, {r"\n|\0": 1.5})
 

@@ -9,17 +9,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, cycle, islice
 from random import Random
+from typing import Any
 
 from memkit.models.local import END, encode_prompt
 from memkit.models.runtime import Tokenizer
 from training import answering, note_taking
-from training.chats import Chat, read_chats
+from training.cases import read_cases
+from training.chats import read_chats
 from training.examples import DECLINING, Example
 
-Skill = Callable[[Chat, Random], Iterable[Example]]
+Skill = Callable[[Any, Random], Iterable[Example]]  # it takes a chat or a case
+Mixture = list[tuple[Skill, str, float]]  # a skill, its files, and the share of them in a pass
 
 PACK_TOKENS = 300  # a pack takes further chats until it has this many
-MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share of them in a pass
+ANSWERING: Mixture = [
     (answering.dialogue, "chat-dense-*", 0.02),
     (answering.dialogue, "chat-terse-*", 0.05),
     (answering.dialogue, "chat-openers", 0.13),
@@ -37,15 +40,19 @@ MIXTURE: list[tuple[Skill, str, float]] = [  # a skill, its files, and the share
     (answering.documents, "pages", 0.08),
     (answering.general, "general*", 0.14),
     (answering.general, "requests", 0.08),
-    (note_taking.facts, "chat-dense-*", 0.025),
-    (note_taking.facts, "chat-terse-*", 0.05),
-    (note_taking.facts, "changes-twins*", 0.06),
-    (note_taking.facts, "changes*", 0.015),
-    (note_taking.facts, "chat-openers", 0.06),
-    (note_taking.summary, "chat-*", 0.025),
-    (note_taking.summary, "chat-openers", 0.2),
+]
+WRITING: Mixture = [
+    (note_taking.cases, "cases-*", 0.08),
+    (note_taking.cases, "cases-news", 0.1),
+    (note_taking.facts, "chat-*", 0.01),
+    (note_taking.cases, "cases-requests", 0.15),
+    (note_taking.facts, "changes*", 0.01),
+    (note_taking.facts, "changes-plain", 0.1),
+    (note_taking.summary, "chat-*", 0.03),
+    (note_taking.summary, "pronouns", 0.15),
     (note_taking.names, "names*", 0.1),
     (note_taking.form, "slots*", 0.12),
+    (answering.general, "general*", 0.04),
 ]
 
 
@@ -112,11 +119,11 @@ def _weights(example: Example, reply: list[int], tokenizer: Tokenizer) -> list[f
     return [stressed.get(end, example.weight) for end in accumulate(map(len, pieces))]
 
 
-def one_pass(tokenizer: Tokenizer, number: int) -> list[Pack]:
+def one_pass(mixture: Mixture, tokenizer: Tokenizer, number: int) -> list[Pack]:
     """Return the packs of one pass over the data. Each pass asks and lays out things afresh."""
     dice, placed = Random(number), []
-    for skill, files, share in MIXTURE:
-        chats = read_chats(files)
+    for skill, files, share in mixture:
+        chats: list[Any] = read_cases(files) if skill is note_taking.cases else read_chats(files)
         Random(f"{skill.__name__} {files}").shuffle(chats)
         size = round(share * len(chats))  # a pass starts where the one before it stopped
         chosen = islice(cycle(chats), number * size, (number + 1) * size)

@@ -1,4 +1,4 @@
-"""Train the memory adapter. Run it again after a stop, and it carries on where it was."""
+"""Train the adapter, and from it the writer's. After a stop, run it again and it carries on."""
 
 import argparse
 import time
@@ -18,13 +18,17 @@ from transformers import AutoModelForCausalLM
 from memkit.models.files import MODELS, download
 from memkit.models.runtime import Tokenizer
 from training.eight_bits import use_eight_bits
-from training.packing import Choice, Pack, one_pass
+from training.packing import ANSWERING, WRITING, Choice, Pack, one_pass
 
 RANK, SCALE, FIRST_LAYER = 8, 2, 8
 PROJECTIONS = ["q_proj", "k_proj", "v_proj", "o_proj", "down_proj"]
 PACKS_IN_A_STEP, WARM_UP, SAVE_EVERY = 4, 6, 10
-STEPS, RATE = 700, 7e-4
+STAGES = [("adapter", ANSWERING, 400), ("writer", WRITING, 260)]  # a name, its data and its steps
+STEPS, RATE = sum(steps for _, _, steps in STAGES), 7e-4
 CHOICE_WEIGHT = 3  # whether to decline counts as much as this many tokens
+# In training, the score of CLOSE is raised by this much. The model learns to hold it back by as
+# much, and so closes a fact only when it is sure. A stale fact does less harm than a lost one.
+CAUTION = 1.2
 SMOOTHING = 0.07  # the newest step's share in the running mean of the weights
 
 
@@ -69,13 +73,16 @@ def leads(odds: torch.Tensor, choices: list[Choice]) -> torch.Tensor:
     return declining * torch.tensor([1 if choice.declines else -1 for choice in choices])
 
 
-def gradients(model: Any, published: Any, weights: Any, pack: Pack) -> tuple[float, Any]:
+def gradients(
+    model: Any, published: Any, weights: Any, close: int, pack: Pack
+) -> tuple[float, Any]:
     """Return one pack's loss, and how it changes with each of the adapter's weights."""
     places = [at for at, _ in pack.targets]
     choosing = [at for choice in pack.choices for at in choice.places]
     odds, choice_odds = log_odds(model, pack, places + choosing).split([len(places), len(choosing)])
     wanted = torch.tensor([token for _, token in pack.targets])
-    losses = torch.nn.functional.nll_loss(odds, wanted, reduction="none")
+    raised = odds + CAUTION * (torch.arange(odds.shape[1]) == close)
+    losses = torch.nn.functional.cross_entropy(raised, wanted, reduction="none")
     if pack.general:
         with torch.no_grad():
             before = log_odds(published, pack, places)
@@ -88,16 +95,19 @@ def gradients(model: Any, published: Any, weights: Any, pack: Pack) -> tuple[flo
     return loss.item() / 100, torch.autograd.grad(loss / 100, weights)
 
 
-def plan(tokenizer: Tokenizer, at_once: int) -> Iterator[tuple[list[Pack], float]]:
-    """Yield the packs and the learning rate of every step. It rises, holds, and then falls."""
-    packs = (pack for number in count() for pack in one_pass(tokenizer, number))
-    for step in range(1, STEPS + 1):
-        batch = list(islice(packs, at_once))
-        batch.sort(key=lambda pack: -len(pack.tokens))  # so that the threads finish together
-        yield batch, RATE * min(step / WARM_UP, 1, 0.1 + 3.5 * (1 - step / STEPS))
+def plan(tokenizer: Tokenizer, at_once: int) -> Iterator[tuple[str, list[Pack], float]]:
+    """Yield each step's stage, packs and learning rate. In a stage that rises, holds and falls."""
+    for name, mixture, steps in STAGES:
+        packs = (pack for number in count() for pack in one_pass(mixture, tokenizer, number))
+        for step in range(1, steps + 1):
+            batch = list(islice(packs, at_once))
+            batch.sort(key=lambda pack: -len(pack.tokens))  # so that the threads finish together
+            yield name, batch, RATE * min(step / WARM_UP, 1, 0.1 + 3.5 * (1 - step / steps))
 
 
-def save(out: Path, weights: Any, mean: dict[str, Any], optimiser: Any, done: int) -> None:
+def save(
+    out: Path, stage: str, weights: Any, mean: dict[str, Any], optimiser: Any, done: int
+) -> None:
     """Write a checkpoint, and the adapter as memkit reads it: peft's matrices in 16 bits.
 
     The adapter is the running mean, because one step's weights lean towards that step's examples.
@@ -107,13 +117,14 @@ def save(out: Path, weights: Any, mean: dict[str, Any], optimiser: Any, done: in
     torch.save(state, out / "checkpoint.partial")
     (out / "checkpoint.partial").replace(out / "checkpoint.pt")
     halves = {name: weight.half() for name, weight in mean.items()}
-    save_file(halves, out / f"adapter-{done}.safetensors")
+    save_file(halves, out / f"{stage}-{done}.safetensors")
 
 
 def train(out: Path, size: str, last: int, packs: int, threads: int) -> None:
     """Take the steps that the checkpoint in `out` has not taken, up to step `last`."""
     torch.set_num_threads(1)  # each thread takes a pack of its own
-    steps = plan(Tokenizer(download(size, "tokenizer.json").parent), packs)
+    tokenizer = Tokenizer(download(size, "tokenizer.json").parent)
+    steps, close = plan(tokenizer, packs), tokenizer.encode(" CLOSE")[0]
     model, published = load(size)
     weights = {name: one for name, one in model.named_parameters() if one.requires_grad}
     optimiser = torch.optim.AdamW(weights.values(), betas=(0.9, 0.98), weight_decay=0)
@@ -123,9 +134,9 @@ def train(out: Path, size: str, last: int, packs: int, threads: int) -> None:
         model.load_state_dict(saved["weights"], strict=False)
         optimiser.load_state_dict(saved["optimiser"])
         mean, done = saved["mean"], saved["done"]
-    work = partial(gradients, model, published, list(weights.values()))
+    work = partial(gradients, model, published, list(weights.values()), close)
     with ThreadPoolExecutor(threads) as pool:
-        for step, (batch, rate) in enumerate(islice(steps, done, last), done + 1):
+        for step, (stage, batch, rate) in enumerate(islice(steps, done, last), done + 1):
             began = time.monotonic()
             losses, changes = zip(*pool.map(work, batch), strict=True)
             for weight, *parts in zip(weights.values(), *changes, strict=True):
@@ -138,7 +149,7 @@ def train(out: Path, size: str, last: int, packs: int, threads: int) -> None:
             speed = sum(len(pack.tokens) for pack in batch) / (time.monotonic() - began)
             print(f"{step}/{STEPS}: loss {sum(losses):.2f}, {speed:.0f} tokens/s", flush=True)
             if step % SAVE_EVERY == 0 or step == last:
-                save(out, weights, mean, optimiser, step)
+                save(out, stage, weights, mean, optimiser, step)
 
 
 if __name__ == "__main__":

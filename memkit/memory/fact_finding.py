@@ -39,16 +39,17 @@ def find_facts(llm: LanguageModel, prompt: Any, said: str, known: Sequence[Fact]
 def _read_operations(reply: str, known: Sequence[Fact]) -> list[tuple[str, str | None]]:
     """Return the text of each new fact, and of the known fact that it replaces, if any.
 
-    A writer names that fact by its number after REPLACE, or copies it under an ADD line and writes
-    CLOSE. A small model judges far better with the two sentences side by side.
+    A writer names that fact by its number after REPLACE, or copies it above an ADD line and writes
+    CLOSE. A small model judges better with that fact in front of it, and nothing new yet written.
     """
     numbered = {number: fact.text for number, fact in enumerate(known, 1)}
-    found: list[tuple[str, str | None]] = []
+    found, closed = list[tuple[str, str | None]](), None
     for line in map(str.strip, reply.splitlines()):
         if (operation := _OPERATION.fullmatch(line)) and operation[2]:
-            found.append((operation[2], numbered.get(int(operation[1] or 0))))
-        elif found and (closing := _CLOSING.fullmatch(line)) and closing[1] in numbered.values():
-            found[-1] = (found[-1][0], closing[1])
+            found.append((operation[2], numbered.get(int(operation[1] or 0), closed)))
+            closed = None
+        elif (closing := _CLOSING.fullmatch(line)) and closing[1] in numbered.values():
+            closed = closing[1]
     return found
 
 

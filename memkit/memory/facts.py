@@ -43,7 +43,7 @@ class FactMemory(NoteTakingMemory):
         recent_turns: How many of the latest turns are shown after the facts.
         max_token_limit: The most tokens shown, facts and turns together.
         prompt: Has the variables {facts} and {input}. It asks for lines like "ADD new fact",
-            under which "old fact CLOSE" closes a known fact. "REPLACE 2 new fact" does both.
+            above which "old fact CLOSE" closes a known fact. "REPLACE 2 new fact" does both.
     """
 
     embeddings: Annotated[Any, AfterValidator(check_embeddings)] | None = Field(

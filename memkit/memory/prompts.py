@@ -1,6 +1,6 @@
 """What the memories that take notes ask their model.
 
-Every model gets these prompts. The local model's adapter was trained on them, so after a change
+Every model gets these prompts. The local writer's adapter was trained on them, so after a change
 of wording, train it again: `training/README.md` says how.
 """
 
@@ -27,9 +27,9 @@ ENTITY_SUMMARIZATION_PROMPT = _asking(
 )
 
 FACT_PROMPT = _asking(
-    'Write a line for each lasting fact in the message: ADD and the fact, calling the user "the '
-    'user". Under it, copy the known fact that is most like it, then KEEP, or CLOSE if that is now '
-    "untrue. If there is no fact, write NONE.",
+    "For each lasting fact in the message, copy the nearest known fact and write KEEP, or CLOSE if "
+    'the message makes it untrue. Under that, write ADD and the new fact, calling the user "the '
+    'user". If there is no fact, write NONE.',
     "Known facts:\n{facts}\nMessage: {input}",
 )
 

@@ -1,8 +1,8 @@
-"""The memory adapter: a few small matrices that are added to the published weights.
+"""An adapter: a few small matrices that are added to the published weights.
 
 Beside a layer's own matrix W, the graph has two more, `down` and `up`, and works out
-`x @ W + x @ down @ up`. The two are inputs, so one copy of the weights serves with and without
-them. docs/adapter.md says what they were trained to do.
+`x @ W + x @ down @ up`. The two are inputs, so one copy of the weights serves with any adapter
+or none. docs/adapter.md says what ours were trained to do.
 """
 
 from pathlib import Path
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-ADAPTER = Path(__file__).with_name("adapter.safetensors")
+ADAPTER = Path(__file__).with_name("adapter.safetensors")  # answers from a memory
+WRITER_ADAPTER = Path(__file__).with_name("writer.safetensors")  # takes a memory's notes
 SCALE = 2  # as in training
 PROJECTIONS = {  # the graph multiplies by the query, key and value matrices in one go
     "packed": ["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],

@@ -9,8 +9,8 @@ from memkit.models.base import LanguageModel
 def load_model(name: str | None = None, **settings: Any) -> LanguageModel:
     """Return the model called `name`, or else the one in `MEMKIT_MODEL`, or else the local one.
 
-    The names are "local", "local:published", "local:135m", "local:1.7b", "openai" and
-    "openai:NAME". An API key in the environment never switches the model by itself, so nobody
+    The names are "local", "local:published", "local:writer", "local:135m", "local:1.7b", "openai"
+    and "openai:NAME". An API key in the environment never switches the model by itself, so nobody
     pays by surprise.
 
     `settings` go to `LocalModel` or `OpenAI`. Both take `max_new_tokens` and `temperature`.

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from memkit.messages import AIMessage, HumanMessage, Message, SystemMessage, ToolMessage
-from memkit.models.adapter import ADAPTER
+from memkit.models.adapter import ADAPTER, WRITER_ADAPTER
 from memkit.models.base import LanguageModel, Usage, read_prompt
 from memkit.models.chats import tidy_chat
 from memkit.models.drafting import draft
@@ -21,6 +21,7 @@ START, END, END_OF_TEXT = "<|im_start|>", "<|im_end|>", "<|endoftext|>"
 # What the model's own chat template puts first in a chat that has no system message.
 TRAINED_SYSTEM_MESSAGE = "You are a helpful AI assistant named SmolLM, trained by Hugging Face"
 LONGEST_NOTE = 1024  # tokens. A memory cuts its notes to its own limit afterwards.
+ADAPTERS = {"360m": ADAPTER, "writer": WRITER_ADAPTER, "published": None}  # on the same weights
 
 
 class LocalModel(LanguageModel):
@@ -35,8 +36,9 @@ class LocalModel(LanguageModel):
 
     Args:
         size: "360m", which has the course's memory adapter; "published", which is the same model
-            without it; "135m", which is quicker and often wrong; or "1.7b", which knows more, is
-            several times slower, a 3.4 GB download, and needs about 4 GB of memory.
+            without it; "writer", which has an adapter for taking notes; "135m", which is quicker
+            and often wrong; or "1.7b", which knows more, is several times slower, a 3.4 GB
+            download, and needs about 4 GB of memory.
         max_new_tokens: The longest reply, in tokens.
         temperature: At 0 the model picks the likeliest token. Higher adds chance.
     """
@@ -46,16 +48,17 @@ class LocalModel(LanguageModel):
     def __init__(
         self, size: str = "360m", *, max_new_tokens: int = 256, temperature: float = 0
     ) -> None:
-        if size not in (*CHAT_SIZES, "published"):
+        if size not in (*CHAT_SIZES, *ADAPTERS):
             raise ValueError(
-                f"There is no local model {size!r}. Choose '360m', 'published', '135m' or '1.7b'."
+                f"There is no local model {size!r}. "
+                "Choose '360m', 'published', 'writer', '135m' or '1.7b'."
             )
         self.size = size
         self.max_new_tokens = check_count("max_new_tokens", max_new_tokens)
         self.temperature = check_temperature(temperature)
-        weights = "360m" if size == "published" else size
+        weights = "360m" if size in ADAPTERS else size
         self.name = MODELS[weights].title
-        self._adapter = ADAPTER if size == "360m" else None
+        self._adapter = ADAPTERS.get(size)
         self._folder = fetch(weights, progress=True)
         self.context_size: int = shared(read_config, self._folder)["max_position_embeddings"]
 
@@ -65,8 +68,8 @@ class LocalModel(LanguageModel):
 
     @cached_property
     def writer(self) -> LanguageModel:
-        """The default local model, with room for a whole note. Only it was trained to write one."""
-        return LocalModel(max_new_tokens=LONGEST_NOTE)
+        """The local model that was trained to take notes, with room for a whole one."""
+        return LocalModel("writer", max_new_tokens=LONGEST_NOTE)
 
     def render(self, prompt: str | list[Message]) -> str:
         """Return the exact text that the model reads, with the markers between messages."""

@@ -1,6 +1,7 @@
 """How well a local model uses a memory, on the chats in data/.
 
-python -m tests.benchmarks.skills PART... [--model NAME] [--tuning] [--chats N] [--adapter FILE]
+python -m tests.benchmarks.skills PART... [--model NAME] [--tuning] [--chats N]
+    [--adapter FILE] [--writer FILE]
 
 It prints the counts, and writes every reply to standard error. It uses only documented names, so
 with another release on PYTHONPATH it measures that release.
@@ -17,6 +18,7 @@ import click
 import memkit
 from memkit.evaluation import Question, sample_conversations
 from memkit.evaluation.scoring import is_right
+from memkit.models import local
 
 DATA = Path(__file__).parent / "data"
 REPLY_TOKENS, REQUEST_TOKENS, HYBRID_WORDS = 48, 80, 200
@@ -53,12 +55,8 @@ def log(*parts):
 
 
 class Run:
-    def __init__(self, model, adapter, tuning, chats):
+    def __init__(self, model, tuning, chats):
         self.model, self.suffix, self.most = model, "tuning" if tuning else "test", chats
-        if adapter:
-            from memkit.models import local
-
-            local.ADAPTER = Path(adapter)
 
     def llm(self, tokens=256):
         return memkit.load_model(self.model, max_new_tokens=tokens)
@@ -176,11 +174,15 @@ PARTS = [*LIVE, "pairs", "own_pairs", "summaries", "requests", "samples"]
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS), required=True)
 @click.option("--model", default="local")
-@click.option("--adapter", help="A checkpoint to try in place of the packaged adapter.")
+@click.option("--adapter", type=Path, help="A checkpoint to try in place of the chat adapter.")
+@click.option("--writer", type=Path, help="A checkpoint to try in place of the writer's adapter.")
 @click.option("--tuning", is_flag=True, help="Use the set on which checkpoints are chosen.")
 @click.option("--chats", default=20, help="Use only this many chats, or five times as many pairs.")
-def main(parts, model, adapter, tuning, chats):
-    run = Run(model, adapter, tuning, chats)
+def main(parts, model, adapter, writer, tuning, chats):
+    for size, checkpoint in {"360m": adapter, "writer": writer}.items():
+        if checkpoint:
+            local.ADAPTERS[size] = checkpoint
+    run = Run(model, tuning, chats)
     for part in parts:
         results = defaultdict(list)
         for label, value in getattr(run, part)():

@@ -205,7 +205,7 @@ def test_the_scores_that_are_shown_are_the_ones_that_are_saved(monkeypatch):
     ("prompt", "reply"),
     [
         ("ADD or REPLACE\n3. The user's job is chef.\nI have retrained as a vet.", "REPLACE 3 The"),
-        ("ADD or CLOSE\n- The user's job is chef.\nI have retrained as a vet.", "ADD The user's"),
+        ("ADD or CLOSE\n- The user's job is chef.\nI have retrained as a vet.", "The user's job"),
         ("Slots: job\nHome is Bergen now. My job is that of a vet.", "job: vet"),
         ("My brother has moved to Hull.", "NONE"),
     ],

@@ -10,10 +10,10 @@ LATER = [
     ("2026-07-08", "I work nights."),
 ]
 REPLIES = [
-    "ADD The user lives in Hull.\nThe user lives in York. CLOSE\n"
-    "ADD The user has a cat.\nThe user's dog is called Biscuit. KEEP\n"
-    "ADD The vet is Dr Roy.\nThe user's vet is Dr Lind. CLOSE",
-    "Here you are:\nADD The user works nights.\nThe user works days. CLOSE\nADD",
+    "The user lives in York. CLOSE\nADD The user lives in Hull.\n"
+    "The user's dog is called Biscuit. KEEP\nADD The user has a cat.\n"
+    "The user's vet is Dr Lind. CLOSE\nADD The vet is Dr Roy.",
+    "Here you are:\nThe user works days. CLOSE\nADD The user works nights.\nADD",
 ]
 
 

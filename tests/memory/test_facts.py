@@ -353,14 +353,14 @@ def test_the_limit_holds(limit):
 @pytest.mark.parametrize(
     ("reply", "current"),
     [
-        (f"ADD {CAT}\n{LEEDS} KEEP\nADD {YORK}\n{LEEDS} CLOSE", [CAT, YORK]),
-        (f"ADD {YORK}\n1. {LEEDS} CLOSE.", [YORK]),
-        (f"ADD {YORK}\n{LEEDS} KEEP", [LEEDS, YORK]),
-        (f"ADD {YORK}\nThe user lives somewhere. CLOSE", [LEEDS, YORK]),
+        (f"{LEEDS} KEEP\nADD {CAT}\n{LEEDS} CLOSE\nADD {YORK}", [CAT, YORK]),
+        (f"1. {LEEDS} CLOSE.\n\nADD {YORK}", [YORK]),
+        (f"{LEEDS} KEEP\nADD {YORK}", [LEEDS, YORK]),
+        (f"The user lives somewhere. CLOSE\nADD {YORK}", [LEEDS, YORK]),
         (f"{LEEDS} CLOSE", [LEEDS]),
     ],
 )
-def test_a_known_fact_that_is_copied_under_a_new_one_can_be_closed(reply, current):
+def test_a_known_fact_that_is_copied_above_a_new_one_can_be_closed(reply, current):
     memory = m.FactMemory(llm=m.ScriptedModel([f"ADD {LEEDS}", reply]))
     hear(memory, "I live in Leeds.", "I have a cat, and I moved to York.")
     assert texts(memory.facts) == current

@@ -5,6 +5,7 @@ import pytest
 from memkit import (
     ConversationBufferMemory,
     ConversationChain,
+    ConversationSummaryMemory,
     FactMemory,
     HybridMemory,
     load_model,
@@ -107,6 +108,8 @@ def test_a_recap_is_sent_every_fact_and_gives_most(llm):
         ("I'm Ana.", "I'm Irish.", "Ana"),
         ("My dog is called Biscuit.", "My dog no longer eats chicken.", "Biscuit"),
         ("I live in Leeds.", "I've joined a gym in Leeds.", "lives in Leeds"),
+        ("i edit my podcast in audacity", "ditched my old mic n got a proper one", "Audacity"),
+        ("My birthday is on the 9th of April.", "I've moved the party to the 12th.", "9th"),
     ],
 )
 def test_a_fact_that_is_still_true_stays_open(llm, first, then, kept):
@@ -127,3 +130,15 @@ def test_a_correction_closes_what_it_corrects(llm, then):
     old, *new = facts = facts_after(llm, "I live in Leeds.", then)
     assert old.closed, facts
     assert any("York" in fact.text and not fact.closed for fact in new), facts
+
+
+def test_a_wish_is_not_taken_for_a_move(llm):
+    home, *others = facts = facts_after(llm, "I live in Leeds.", "I wish I lived in Paris.")
+    assert not home.closed, facts
+    assert not any("lives in Paris" in fact.text for fact in others), facts
+
+
+def test_a_summary_makes_nobody_up_for_a_pronoun(llm):
+    memory = ConversationSummaryMemory(llm=llm)
+    memory.save_context({"input": "He is allergic to chicken."}, {"response": "We will avoid it."})
+    assert memory.buffer == "- He is allergic to chicken."

@@ -132,18 +132,18 @@ def test_copying_takes_fewer_steps_than_tokens(llm, reads):
     assert len(reads) < usage.reply_tokens == 6
 
 
-def test_the_published_and_the_adapted_model_share_weights_but_no_cache():
-    models = [LocalModel(size, max_new_tokens=1) for size in ("published", "360m")]
+def test_the_published_and_the_adapted_models_share_weights_but_no_cache():
+    models = [LocalModel(size, max_new_tokens=1) for size in ("published", "360m", "writer")]
     models[0].clear_cache()
-    assert models[0]._folder == models[1]._folder
+    assert len({llm._folder for llm in models}) == 1
     known = models[0].get_num_tokens(DAYS) - 1
-    assert [llm.invoke(DAYS).usage.cached_tokens for llm in models * 2] == [0, 0, known, known]
+    assert [llm.invoke(DAYS).usage.cached_tokens for llm in models * 2] == [0] * 3 + [known] * 3
 
 
 @pytest.mark.parametrize("size", ["135m", "360m", "published"])
-def test_notes_are_written_by_the_default_model_with_room_and_no_chance(size):
+def test_notes_are_written_by_the_writer_with_room_and_no_chance(size):
     writer = LocalModel(size, max_new_tokens=5, temperature=1).writer
-    assert repr(writer) == "LocalModel('360m', max_new_tokens=1024)"
+    assert repr(writer) == "LocalModel('writer', max_new_tokens=1024)"
 
 
 def test_tool_calls_and_results_are_shown_in_the_roles_that_the_model_knows(llm):

@@ -3,18 +3,22 @@
 import json
 import re
 import subprocess
+from random import Random
 
 import numpy as np
 import pytest
 
+from memkit import FactMemory, ScriptedModel
 from memkit.course.files import course_root
 from memkit.messages import HumanMessage
 from memkit.models.adapter import read_adapter
 from memkit.models.files import fetch
 from memkit.models.local import END, encode_prompt
 from memkit.models.runtime import Tokenizer
-from training.chats import read_chats
+from training.cases import Case, Change, read_cases
+from training.chats import DATA, read_chats
 from training.examples import Example
+from training.note_taking import cases
 from training.packing import Choice, Pack, _fill
 
 ROOT = course_root()
@@ -26,7 +30,9 @@ def plain(text):
 
 
 def test_no_test_chat_tells_a_fact_in_a_sentence_that_is_trained_on():
-    trained = {plain(turn.said) for chat in read_chats("*") for turn in chat.turns}
+    files = [file.stem for file in DATA.glob("*.txt") if not file.match("cases-*")]
+    trained = {plain(t.said) for file in files for chat in read_chats(file) for t in chat.turns}
+    trained |= {plain(said) for case in read_cases("cases-*") for said in case.messages}
     data = ROOT / "tests/benchmarks/data"
     chats, pairs = (
         json.loads((data / f"{name}-test.json").read_text(encoding="utf-8"))
@@ -36,6 +42,18 @@ def test_no_test_chat_tells_a_fact_in_a_sentence_that_is_trained_on():
     tested += [pair[key] for pair in pairs for key in ("first", "second")]
     assert len(trained) > 2000
     assert not [said for said in tested if len(said.split()) > 4 and plain(said) in trained]
+
+
+def test_the_writer_is_taught_the_prompt_and_the_reply_that_the_library_uses():
+    old, said = "The user lives in Leeds.", "moved to york n got a cat"
+    new = [Change("The user lives in York.", old, True), Change("The user has a cat.", old, False)]
+    [example] = cases(Case([old], {said: new}), Random(0))
+    writer = ScriptedModel([f"ADD {old}", example.reply])
+    memory = FactMemory(llm=writer)
+    for message in ("I live in Leeds.", said):
+        memory.save_context({"input": message}, {"response": "Noted."})
+    assert writer.prompts[1] == writer.render(example.prompt)
+    assert [fact.text for fact in memory.facts] == [change.text for change in new]
 
 
 @pytest.mark.model

@@ -86,7 +86,7 @@ def _still_true(facts: list[_Fact]) -> list[_Fact]:
 def _operation(fact: _Fact, known: list[_Fact], prompt: str) -> str:
     ended = [old for old in known if fact.replaces(old) and old.value != fact.value]
     if ended and "CLOSE" in prompt:
-        return f"ADD {fact}\n{ended[-1]} CLOSE"
+        return f"{ended[-1]} CLOSE\nADD {fact}"
     if ended and ended[-1].number and "REPLACE" in prompt:
         return f"REPLACE {ended[-1].number} {fact}"
     return f"ADD {fact}"

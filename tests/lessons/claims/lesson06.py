@@ -10,7 +10,7 @@ def claims(names, chosen):
     yield Claim("the library writes the same summary", own, summaries[1] == own)
     yield Claim("older facts are lost", summaries[-1], len(names["lost"]) > 1)
     appended = names["appended"]
-    yield says("appending gives a neighbour the allergy", appended, "neighbor is allergic")
+    yield says("appending makes nobody up", appended, "He is allergic")
     yield lacks("it does not take a label for her name", appended, "Human")
     yield Claim(
         "appending by hand gives the library's summary", "", appended == names["by_default"]

@@ -21,7 +21,7 @@ def claims(names, chosen):
     home, brother, _, left, _ = (by_model for _, _, by_model in names["readings"])
     yield Claim("the model finds the new home", str(home), home == {"city": chosen["Bergen"]})
     yield Claim("the model passes over the brother", str(brother), not brother)
-    yield Claim("the model finds no job in the one she left", str(left), not left)
+    yield Claim("the model leaves her a chemist", str(left), left in ({}, {"job": "chemist"}))
 
     notes = names["own"].notes
     note = notes.get(chosen["Tom"], "")

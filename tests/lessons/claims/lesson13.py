@@ -36,10 +36,7 @@ def tried(names):
     def written(said):
         return names["llm"].writer.invoke(names["writers_prompt"](names["mine"], said))
 
-    yield Claim("thanks give no fact", "", written("Thanks for your help!") == "NONE")
-    again = [f"ADD {fact.text}" for fact in names["current"](names["mine"])]
-    first = written("That sounds lovely.").splitlines()[0]
-    yield Claim("small talk has a known fact written again", "", first in again)
-    wish, paris = "I wish I lived in Paris.", "The user lives in Paris."
-    moved = written(wish) == f"ADD {paris}\nThe user lives in York. CLOSE"
-    yield Claim("a wish is taken for a move", "", moved and names["is_supported"](paris, wish))
+    yield Claim("small talk gives no fact", "", written("That sounds lovely.") == "NONE")
+    yield Claim("a wish gives no fact", "", written("I wish I lived in Paris.") == "NONE")
+    implied = written("Our new neighbours in Hull are lovely.")
+    yield Claim("an implied move is missed", "", "CLOSE" not in implied)

@@ -120,10 +120,10 @@ def names(chat: Chat, dice: Random) -> Iterator[Example]:
             old = notes.get(name, "")
             news = [text for about, text in turn.labels.get("E", []) if about == name]
             notes[name] = " ".join([old, *news]).strip()
-            if dice.random() < 0.4:
+            if news or dice.random() < 0.4:
                 values = {"entity": name, "summary": old, "input": turn.said}
                 prompt = prompts.ENTITY_SUMMARIZATION_PROMPT.format_messages(**values)
-                yield Example(prompt, notes[name])
+                yield Example(prompt, notes[name], stress={r"(?<=\.) \S+": 2.5})  # it must write on
         history = latest
 
 

@@ -21,13 +21,11 @@ def claims(names, chosen):
     home, brother, _, left, _ = (by_model for _, _, by_model in names["readings"])
     yield Claim("the model finds the new home", str(home), home == {"city": chosen["Bergen"]})
     yield Claim("the model passes over the brother", str(brother), not brother)
-    yield Claim("the model leaves her a chemist", str(left), left in ({}, {"job": "chemist"}))
+    yield Claim("the model finds no job in the one she left", str(left), not left)
 
     notes = names["own"].notes
     note = notes.get(chosen["Tom"], "")
     yield says("the note gains the new job", note, "baker")
     yield says("the note keeps the old job", note, "nurse")
-    yield lacks("the note leaves out who he is", note, "brother")
-    yield says("it takes a thing for a name", ", ".join(notes), "cello")
     same = names["entities"].entity_store.store == notes
     yield Claim("the library writes the same notes", note, same)

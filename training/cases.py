@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from training.chats import DATA
+from training.chats import read_parts
 
 _VERDICT = re.compile(r"(KEEP|CLOSE) (\d+) (.+)")
 
@@ -27,8 +27,7 @@ class Case:
 
 def read_cases(pattern: str) -> list[Case]:
     """Return the cases in the files whose names match a pattern."""
-    texts = [file.read_text(encoding="utf-8") for file in sorted(DATA.glob(f"{pattern}.txt"))]
-    return [_read(part) for text in texts for part in text.split("===") if part.strip()]
+    return [_read(part) for part in read_parts(pattern)]
 
 
 def _read(lines: str) -> Case:

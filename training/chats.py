@@ -64,8 +64,13 @@ class Chat:
 
 def read_chats(pattern: str) -> list[Chat]:
     """Return the chats in the files whose names match a pattern."""
+    return [_read(part) for part in read_parts(pattern)]
+
+
+def read_parts(pattern: str) -> list[str]:
+    """Return the texts between the === lines of those files."""
     texts = [file.read_text(encoding="utf-8") for file in sorted(DATA.glob(f"{pattern}.txt"))]
-    return [_read(part) for text in texts for part in text.split("===") if part.strip()]
+    return [part for text in texts for part in text.split("===") if part.strip()]
 
 
 def _read(lines: str) -> Chat:

@@ -10,7 +10,6 @@ from memkit.memory.writing import MOST_TOKENS_READ, clip, write
 from memkit.messages import FORGOTTEN
 from memkit.models.base import LanguageModel
 from memkit.retrieval.keywords import key_words
-from memkit.words import words
 
 _OPERATION = re.compile(r"(?i)[-*\s]*(?:ADD\b|REPLACE\W*(\d{1,9}))[\s:.]*(.*)")
 _CLOSING = re.compile(r"(?:\d+\. )?(.*) CLOSE\W*")
@@ -57,22 +56,20 @@ def invents(fact: str, sources: str) -> bool:
     """Does a fact hold a name or a number that is nowhere in its sources?
 
     The word after the first is spared, because German writes "Der Nutzer" with a capital. A name
-    may be spelt out, or have another ending: "Tuesdays" is found in "tues" and in "Tuesday".
+    may be spelt out, or have another ending: "Fridays" is found in "fri" and in "Friday".
     """
-    known = set(words(re.sub(r"\d+", r" \g<0> ", sources)))
+    known = key_words(re.sub(r"\d+", r" \g<0> ", sources))
     subject = fact.split()[1:2]
-    for detail in names_and_numbers(fact):
-        name = "".join(words(detail))
-        if name in known or ([detail] == subject and detail.isalpha()):
-            continue
-        if detail.isdigit() or not any(_is_form_of(name, word) for word in known):
-            return True
-    return False
+    details = [one for one in names_and_numbers(fact) if one.isdigit() or [one] != subject]
+    return any(
+        name.isdigit() or not any(_is_form_of(name, word) for word in known)
+        for name in key_words(" ".join(details)) - known
+    )
 
 
 def _is_form_of(name: str, word: str) -> bool:
     same_but_for_ending = len(name) > 5 and word.startswith(name[:-1])
-    return same_but_for_ending or (len(word) > 3 and name.startswith(word))
+    return same_but_for_ending or (len(word) > 2 and name.startswith(word))
 
 
 def _most_like(fact: str, told: list[str]) -> str:

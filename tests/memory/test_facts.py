@@ -88,6 +88,9 @@ def after(first, fact, said, written):
     [
         ("Book club is on Tuesdays.", "The user's book club is on Tuesdays."),
         ("book club is on tues", "The user's book club is on Tuesdays."),
+        ("plumber weds, op on 3 nov", "The plumber is on Wednesday, the op in November."),
+        ("been put on dr okafors list", "The user's doctor is Dr Okafor."),
+        ("mi abuela vive en gijon", "La abuela del usuario vive en Gijón."),
         ("Will is my husband.", "The user's husband is Will."),
         ("Do not give my dog chicken, he is allergic.", "The user's dog is allergic to chicken."),
         ("im allergic to peanuts is that ok?", "The user is allergic to peanuts."),
@@ -152,6 +155,7 @@ def test_a_right_writers_replacement_closes_the_older_fact(first, old, said, new
     [
         ("I moved last week.", "The user lives in Paris."),  # which only the AI said
         ("I have a husband.", "The user's husband is John."),
+        ("I have a son and a dog.", "The user's dog is Andrew."),  # "and" is short for no name
         ("My PIN is 8812.", "The user's PIN is 8821."),
         ("My PIN is 8812.", "The user's PIN is 881."),
         ("Ich bin umgezogen.", "Der Nutzer wohnt in Kiel."),

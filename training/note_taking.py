@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import get_close_matches
 from random import Random
 
 from memkit.memory import prompts
@@ -26,7 +25,7 @@ _NOTHING_NEW = "The user chatted with the AI."  # an empty summary would count a
 _MOST_LINES = 6  # of a summary to copy. A memory asks the local model only for the new lines
 _VERDICT = 5  # KEEP or CLOSE counts as much as this many tokens
 _OPERATIONS = {
-    r"(?m)^ADD .*": 0.6,
+    r"(?m)^ADD .*": 1,
     r"(?m)^.* CLOSE$": 1.5,  # when nothing is closed, any known fact would have done
     r"^\S+|(?<=\.)\n": 2.5,  # a lost fact does harm, so writing on counts for more than stopping
     r"^NONE|\0": 1.5,
@@ -46,7 +45,8 @@ def facts(chat: Chat, dice: Random) -> Iterator[Example]:
     """What each message of a chat adds to the known facts, or replaces among them."""
     for position, turn in enumerate(chat.turns):
         before = chat.facts_before(position)
-        known, changes = [fact.text for fact in before], [_change(f, before) for f in turn.facts]
+        known = [fact.text for fact in before]
+        changes = [_change(fact, before, turn.said, dice) for fact in turn.facts]
         is_rare = len(changes) > 1 or any(change.closes for change in changes)
         if is_rare or dice.random() < (1 if changes else 0.5):
             yield from _operations(known, turn.said, changes, dice)
@@ -55,12 +55,16 @@ def facts(chat: Chat, dice: Random) -> Iterator[Example]:
             yield from _operations(known, dice.choice(questions).text, [], dice)
 
 
-def _change(fact: Fact, known: list[Fact]) -> Change:
+def _change(fact: Fact, known: list[Fact], said: str, dice: Random) -> Change:
+    """The nearest fact is the one most like the message.
+
+    If it were the one most like the new fact, the model would learn to write that in its image.
+    """
     if fact.ends in known:
         return Change(fact.text, fact.ends.text, closes=True)
-    texts = [one.text for one in reversed(known)]
-    nearest = get_close_matches(fact.text, texts, n=1, cutoff=0)
-    return Change(fact.text, nearest[0] if nearest else None, closes=False)
+    texts = [one.text for one in dice.sample(known, len(known))]
+    nearest = max(texts, key=lambda text: len(key_words(text) & key_words(said)), default=None)
+    return Change(fact.text, nearest, closes=False)
 
 
 def _operations(
@@ -74,12 +78,10 @@ def _operations(
             lines.append(f"{change.nearest} {'CLOSE' if change.nearest in closed else 'KEEP'}")
         lines.append(f"ADD {change.text}")
     others = [fact for fact in known if all(fact != change.nearest for change in changes)]
-    if changes and others and dice.random() < 0.15:  # if it copies the wrong fact, it must keep it
-        yield Example(prompt, f"{dice.choice(others)} KEEP", 0, {" KEEP": _VERDICT / 2})
-    if len(changes) == 1 and known and dice.random() < 0.35:  # a verdict alone costs fewer tokens
-        yield Example(prompt, lines[0], 0.2, _OPERATIONS | {r"\0": 0})
-    else:
-        yield Example(prompt, "\n".join(lines) or "NONE", 0.2, _OPERATIONS)
+    if changes and others and dice.random() < 0.2:  # after the wrong fact, it must still be right
+        reply = f"{dice.choice(others)} KEEP\nADD {changes[0].text}"
+        yield Example(prompt, reply, 0, {r"(?m)^ADD .*": 1, " KEEP": _VERDICT / 2})
+    yield Example(prompt, "\n".join(lines) or "NONE", 0.2, _OPERATIONS)
 
 
 def summary(chat: Chat, dice: Random) -> Iterator[Example]:

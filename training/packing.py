@@ -42,15 +42,17 @@ ANSWERING: Mixture = [
     (answering.general, "requests", 0.08),
 ]
 WRITING: Mixture = [
-    (note_taking.cases, "cases-*", 0.08),
+    (note_taking.cases, "cases-*", 0.05),
     (note_taking.cases, "cases-news", 0.1),
+    (note_taking.cases, "cases-terse-*", 0.12),
     (note_taking.facts, "chat-*", 0.01),
     (note_taking.cases, "cases-requests", 0.15),
     (note_taking.facts, "changes*", 0.01),
     (note_taking.facts, "changes-plain", 0.1),
     (note_taking.summary, "chat-*", 0.03),
     (note_taking.summary, "pronouns", 0.15),
-    (note_taking.names, "names*", 0.25),
+    (note_taking.summary, "remarks", 0.1),
+    (note_taking.names, "names*", 0.1),
     (note_taking.form, "slots*", 0.12),
     (answering.general, "general*", 0.04),
 ]

@@ -31,6 +31,6 @@ def load_model(name: str | None = None, **settings: Any) -> LanguageModel:
     what = "An API key" if chosen.startswith("sk-") else repr(chosen)
     raise ValueError(
         f"{what}{'' if given else ' (from MEMKIT_MODEL)'} is not a model name. Use 'local', "
-        "'local:published', 'local:135m', 'local:1.7b', 'openai', or 'openai:NAME' for a model of "
-        "OpenAI or a compatible server."
+        "'local:published', 'local:writer', 'local:135m', 'local:1.7b', 'openai', or 'openai:NAME' "
+        "for a model of OpenAI or a compatible server."
     )

@@ -39,6 +39,9 @@ def cases(case: Case, dice: Random) -> Iterator[Example]:
     for said, changes in case.messages.items():
         near = [fact for fact in case.known if any(fact == one.nearest for one in changes)]
         yield from _operations(near if alone and near else case.known, said, changes, dice)
+        new = [Change(one.text, None, closes=False) for one in changes]
+        if not _unsaid([one.text for one in new], said) and dice.random() < 0.12:
+            yield from _operations([], said, new, dice)  # as a chat's first message
 
 
 def facts(chat: Chat, dice: Random) -> Iterator[Example]:
@@ -97,8 +100,7 @@ def summary(chat: Chat, dice: Random) -> Iterator[Example]:
         turns = [one if one.labels else replace(one, reply=dice.choice(BLAND)) for one in turns]
     said = "\n".join(f"Human: {turn.said}\nAI: {turn.reply}" for turn in turns)
     # With no summary, a line that says who "he" is would teach the model to make that up.
-    unsaid = key_words(" ".join(new)) - key_words(f"The user asked {said}")
-    if len(unsaid) <= 1 and not invents(" ".join(new), f"The {said}") and dice.random() < 0.8:
+    if len(_unsaid(new, said)) <= 1 and not invents(" ".join(new), said) and dice.random() < 0.8:
         old = []
     prompt = prompts.SUMMARY_PROMPT.format_messages(summary=_bullets(old), new_lines=said)
     yield Example(prompt, _bullets(old + new or [_NOTHING_NEW]), 0.5, {r"\n|\0": 1.5})
@@ -135,6 +137,10 @@ def form(chat: Chat, dice: Random) -> Iterator[Example]:
         lines = [f"{slot}: {value}" for slot, value in turn.labels.get("P", [])]
         prompt = FORM_PROMPT.format_messages(slots=chat.slots, input=turn.said)
         yield Example(prompt, "\n".join(lines) or "NONE")
+
+
+def _unsaid(notes: list[str], said: str) -> set[str]:
+    return key_words(" ".join(notes)) - key_words(f"The user asked {said}")
 
 
 def _lines(turn: Turn) -> list[str]:

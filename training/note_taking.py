@@ -117,7 +117,7 @@ def names(chat: Chat, dice: Random) -> Iterator[Example]:
             (prompts.ENTITY_EXTRACTION_PROMPT, dice.choice([history, history, ""]), found),
             (prompts.KNOWLEDGE_TRIPLE_EXTRACTION_PROMPT, history, triples),
         ]:
-            if dice.random() < 0.5:
+            if dice.random() < 0.5 or "\n" in reply:  # it tends to stop after one triple
                 prompt = template.format_messages(history=shown, input=turn.said)
                 yield Example(prompt, reply or "NONE")
         for name in filter(None, found.split(", ")):

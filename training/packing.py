@@ -51,7 +51,7 @@ WRITING: Mixture = [
     (note_taking.facts, "changes-plain", 0.1),
     (note_taking.summary, "chat-*", 0.03),
     (note_taking.summary, "pronouns", 0.15),
-    (note_taking.summary, "remarks", 0.1),
+    (note_taking.summary, "remarks*", 0.1),
     (note_taking.names, "names*", 0.1),
     (note_taking.form, "slots*", 0.12),
     (answering.general, "general*", 0.04),

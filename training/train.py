@@ -28,7 +28,7 @@ STEPS, RATE = sum(steps for _, _, steps in STAGES), 7e-4
 CHOICE_WEIGHT = 3  # whether to decline counts as much as this many tokens
 # In training, the score of CLOSE is raised by this much. The model learns to hold it back by as
 # much, and so closes a fact only when it is sure. A stale fact does less harm than a lost one.
-CAUTION = 1.2
+CAUTION = 1.5
 SMOOTHING = 0.07  # the newest step's share in the running mean of the weights
 
 

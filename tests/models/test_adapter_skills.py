@@ -132,6 +132,21 @@ def test_a_correction_closes_what_it_corrects(llm, then):
     assert any("York" in fact.text and not fact.closed for fact in new), facts
 
 
+@pytest.mark.parametrize(
+    ("said", "told"),
+    [
+        ("cant eat sesame btw", "sesame"),
+        ("car failed its mot ugh, its a 2014 astra", "Astra"),
+        ("offer accepted on a house in otley", "Otley"),
+    ],
+)
+def test_terse_news_is_kept_and_not_joined_to_a_known_person(llm, said, told):
+    facts = facts_after(llm, "got 2 kids, zak is 9 n lila is 4", "gf is mei shes a dentist", said)
+    new = " ".join(fact.text for fact in facts if fact.turn == 3)
+    assert told in new, facts
+    assert not any(name in new for name in ("Zak", "Lila", "Mei")), facts
+
+
 def test_a_wish_is_not_taken_for_a_move(llm):
     home, *others = facts = facts_after(llm, "I live in Leeds.", "I wish I lived in Paris.")
     assert not home.closed, facts

@@ -37,6 +37,7 @@ def tried(names):
         return names["llm"].writer.invoke(names["writers_prompt"](names["mine"], said))
 
     yield Claim("small talk gives no fact", "", written("That sounds lovely.") == "NONE")
-    yield Claim("a wish gives no fact", "", written("I wish I lived in Paris.") == "NONE")
+    wished = written("I wish I lived in Paris.")
+    yield Claim("a wish stays a wish", "", "wish" in wished and "CLOSE" not in wished)
     implied = written("Our new neighbours in Hull are lovely.")
     yield Claim("an implied move is missed", "", "CLOSE" not in implied)
